@@ -1,0 +1,1 @@
+"""Each module defines `measure(setup: Setup) -> Iterator[Comparison]`."""

@@ -1,0 +1,1 @@
+"""Each module defines `check(places: Places) -> Iterator[Outcome]`."""

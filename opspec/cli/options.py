@@ -1,0 +1,84 @@
+"""Options that several commands share."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from opspec.config import Config
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+paths_argument = click.argument("paths", nargs=-1, type=click.Path(exists=True))
+specs_option = click.option(
+    "--specs",
+    type=click.Path(exists=True),
+    help="Where to find the op. Default: ./specs, then the five that ship with opspec.",
+)
+strict_option = click.option("--strict", is_flag=True, help="Fail on warnings too.")
+
+
+def output_format_option(*choices: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--output-format",
+        type=click.Choice(choices),
+        default=choices[0],
+        show_default=True,
+        help="How to print the result.",
+    )
+
+
+def reading_options(command: Command) -> Command:
+    """Adds `defines`, `include_dirs` and `config_file`, which `config_from` takes."""
+    for option in (
+        click.option(
+            "--config",
+            "config_file",
+            type=click.Path(exists=True, dir_okay=False),
+            help="Use this file instead of the nearest opspec.toml.",
+        ),
+        click.option(
+            "-I",
+            "include_dirs",
+            multiple=True,
+            type=click.Path(exists=True, file_okay=False),
+            help="Look for C++ headers here too.",
+        ),
+        click.option(
+            "-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a C++ macro."
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def config_from(
+    paths: Sequence[str],
+    defines: Sequence[str],
+    include_dirs: Sequence[str],
+    config_file: str | None,
+) -> "Config":
+    """opspec.toml, with the command line's options on top."""
+    from opspec.config import load_config
+
+    config = load_config(paths, config_file)
+    macros = dict(config.defines)
+    for define in defines:
+        name, equals, value = define.partition("=")
+        if not name.isidentifier():
+            raise click.BadParameter(f"{name!r} is not a macro name", param_hint="-D")
+        macros[name] = value if equals else "1"
+    return config._replace(defines=macros, include_dirs=(*include_dirs, *config.include_dirs))
+
+
+def complete_soc(ctx: click.Context, param: click.Parameter, prefix: str) -> list[str]:
+    from opspec.facts.socs import SOCS
+
+    return [name for name in SOCS if name.startswith(prefix)]
+
+
+def use_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR")

@@ -1,0 +1,1 @@
+"""Facts about SoCs, dtypes, formats and the OpDef API, each kept once."""
