@@ -1,0 +1,184 @@
+"""<op>_def.cpp: the OpDef class."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from opspec.emit.cpp_lists import NamedLists, Use, camel_case, unused_name
+from opspec.emit.cpp_ports import Port, described, op_level, port_lines, stated_ports
+from opspec.emit.cpp_text import (
+    INDENT,
+    block_comment,
+    default_text,
+    paragraphs,
+    standard_includes,
+    string_text,
+    value_text,
+)
+from opspec.facts.opdef import AICORE_CALLBACKS, ATTR_SETTERS, COMMENT_SECTIONS, OP_CALLBACKS
+from opspec.model import Attr, Op, Target
+from opspec.settings import DEFAULT_FLAGS, FLAGS, stated_extras
+
+_BODY = INDENT * 2
+_CHECK_PARAMETERS = "const ge::Operator& op, ge::AscendString& result"
+_CALLBACK_PARAMETERS = {
+    "infer_shape": "gert::InferShapeContext* context",
+    "infer_shape_range": "gert::InferShapeRangeContext* context",
+    "infer_dtype": "gert::InferDataTypeContext* context",
+    "tiling": "gert::TilingContext* context",
+    "param_generalize": "const ge::Operator& op, const ge::AscendString& config, "
+    "ge::AscendString& result",
+}
+
+
+def cpp_text(op: Op, license_header: str = "") -> str:
+    """A whole new file."""
+    body = class_text(op)
+    lines = paragraphs(
+        block_comment(license_header),
+        standard_includes(body),
+        ['#include "register/op_def_registry.h"'],
+        callback_declarations(op.callbacks),
+        ["namespace ops {", f"{body};"],
+        [f"OP_ADD({op.name});", "} // namespace ops"],
+    )
+    return "\n".join(lines) + "\n"
+
+
+def class_text(op: Op) -> str:
+    """From `class` to its closing brace."""
+    base = op_level(op)
+    groups = alike(list(op.targets.values()))
+    shared = stated_ports(base)
+    own = [stated_ports(group[0], base) for group in groups]
+    lists = named_lists({"": shared} | {g[0].soc: p for g, p in zip(groups, own, strict=True)})
+
+    names: set[str] = set()
+    configs = []
+    for group, ports in zip(groups, own, strict=True):
+        name = "config" if len(groups) == 1 else camel_case("config", group[0].soc)
+        names.add(name := unused_name(name, names))
+        configs.append(config_lines(op, group, ports, name, lists, _BODY))
+
+    body = paragraphs(
+        lists.declarations(_BODY),
+        [line for port in shared for line in port_lines(port, "this->", lists, _BODY)],
+        [_BODY + attr_statement(attr) for attr in op.attrs],
+        [f"{_BODY}this->{call};" for call in _op_calls(op)],
+        *configs,
+    )
+    return "\n".join(
+        [
+            f"class {op.name} : public OpDef {{",
+            "public:",
+            f"{INDENT}explicit {op.name}(const char* name) : OpDef(name)",
+            f"{INDENT}{{",
+            *body,
+            f"{INDENT}}}",
+            "}",
+        ]
+    )
+
+
+def alike(targets: Sequence[Target]) -> list[list[Target]]:
+    """The targets in groups that one config can serve."""
+    groups: list[list[Target]] = []
+    for target in targets:
+        group = next((g for g in groups if replace(g[0], soc=target.soc) == target), None)
+        if group is None:
+            groups.append([target])
+        else:
+            group.append(target)
+    return groups
+
+
+def named_lists(ports_by_soc: Mapping[str, Sequence[Port]]) -> NamedLists:
+    return NamedLists(
+        Use(column, port.tensor.name, soc)
+        for soc, ports in ports_by_soc.items()
+        for port in ports
+        for column in port.columns.values()
+    )
+
+
+def config_lines(
+    op: Op,
+    group: Sequence[Target],
+    ports: Sequence[Port],
+    name: str,
+    lists: NamedLists,
+    margin: str,
+) -> list[str]:
+    """A config called `name`, if these SoCs need one, and their AddConfig calls."""
+    settings = group[0].settings
+    flags = {key: value for key, value in settings.items() if key in DEFAULT_FLAGS}
+    extras = stated_extras(op, group[0])
+    lines = []
+    if ports or extras or flags != DEFAULT_FLAGS:
+        lines.append(f"{margin}OpAICoreConfig {name};")
+        for port in ports:
+            lines += port_lines(port, f"{name}.", lists, margin)
+        if calls := [_setting_call(key, value) for key, value in (flags | extras).items()]:
+            lines.append(f"{margin}{name}.{calls[0]}")
+            lines += [f"{margin}{INDENT}.{call}" for call in calls[1:]]
+            lines[-1] += ";"
+    argument = f", {name}" if lines else ""
+    return lines + [
+        f"{margin}this->AICore().AddConfig({string_text(target.soc)}{argument});"
+        for target in group
+    ]
+
+
+def _setting_call(key: str, value: str) -> str:
+    setter = next((flag.setter for flag in FLAGS if flag.key == key), None)
+    if setter and value in ("true", "false"):
+        return f"{setter}({value})"
+    return f"ExtendCfgInfo({string_text(key)}, {string_text(value)})"
+
+
+def attr_statement(attr: Attr) -> str:
+    calls = [
+        f"Attr({string_text(attr.name)})",
+        f"AttrType({'OPTIONAL' if attr.optional else 'REQUIRED'})",
+        f"{ATTR_SETTERS[attr.type]}({default_text(attr)})",
+        *described(attr.version, attr.comment),
+    ]
+    return f"this->{'.'.join(calls)};"
+
+
+def _op_calls(op: Op) -> Iterator[str]:
+    for section in COMMENT_SECTIONS:
+        for text in op.comments.get(section, ()):
+            yield f"Comment(CommentSection::{section.upper()}, {string_text(text)})"
+    for receiver, setters in (("", OP_CALLBACKS), ("AICore().", AICORE_CALLBACKS)):
+        for role, setter in setters.items():
+            if role in op.callbacks:
+                yield f"{receiver}{setter}({op.callbacks[role]})"
+    if op.launch_on_empty_outputs:
+        yield "AICore().LaunchWithZeroEleOutputTensors(true)"
+    if op.strict_format:
+        yield "FormatMatchMode(FormatCheckOption::STRICT)"
+    if op.fallback:
+        yield "EnableFallBack()"
+    if groups := op.hccl_groups:
+        yield f"MC2().HcclGroup({value_text(groups if len(groups) > 1 else groups[0])})"
+    for soc, server in sorted(op.hccl_servers.items()):
+        where = "" if soc == "all" else f", {string_text(soc)}"
+        yield f"MC2().HcclServerType(HcclServerType::{server.upper()}{where})"
+
+
+def callback_declarations(callbacks: Mapping[str, str]) -> list[str]:
+    """Declares the functions, which the op's author defines in another file."""
+    spaces: dict[str, list[str]] = {}
+    for role, function in sorted(callbacks.items()):
+        space, _, name = (function if "::" in function else f"ops::{function}").rpartition("::")
+        parameters = _CALLBACK_PARAMETERS.get(role, _CHECK_PARAMETERS)
+        declarations = spaces.setdefault(space.removeprefix("::"), [])
+        declarations.append(f"ge::graphStatus {name}({parameters});")
+    return paragraphs(
+        *(
+            [f"namespace {space} {{", *dict.fromkeys(lines), f"}} // namespace {space}"]
+            if space
+            else lines
+            for space, lines in spaces.items()
+        )
+    )
