@@ -1,0 +1,1 @@
+"""Checking a call against the model, and running the op's reference on it."""

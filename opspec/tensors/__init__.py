@@ -1,0 +1,1 @@
+"""Tensors in NumPy and in files."""
