@@ -1,0 +1,1 @@
+"""The rules that compare a parsed companion with its definition. Each cause gives one finding."""

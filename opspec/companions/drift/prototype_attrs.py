@@ -1,0 +1,132 @@
+"""The attributes of a prototype against those of its definition."""
+
+import math
+from collections.abc import Iterator
+
+from opspec.companions.drift.order import first_difference
+from opspec.companions.drift.wording import clauses, or_generate, quoted, sequence, value_text
+from opspec.companions.prototype import ProtoAttr, Registration
+from opspec.companions.source import Source, Word
+from opspec.config import Config
+from opspec.facts.opdef import ATTR_SETTERS, attr_type_named
+from opspec.findings import Finding, Related
+from opspec.model import Attr, AttrValue, Op, float32
+from opspec.rules import companions as rules
+from opspec.tree import Tree
+
+AttrPair = tuple[Attr, ProtoAttr]
+
+
+def attr_findings(
+    source: Source, registration: Registration, op: Op, config: Config, tree: Tree
+) -> Iterator[Finding]:
+    by_name = {attr.name: attr for attr in registration.attrs}
+    pairs = [(attr, by_name[attr.name]) for attr in op.attrs if attr.name in by_name]
+    yield from _out_of_place(source, registration, op)
+    yield from _optionality_differs(source, op, pairs)
+    for attr, proto in pairs:
+        if attr_type_named(proto.type.text) != attr.type:
+            yield _type_differs(source, op, attr, proto)
+        elif attr.optional and proto.default:  # a table drops a required attribute's default
+            yield from _default_differs(source, op, attr, proto.default, config, tree)
+
+
+def _out_of_place(source: Source, registration: Registration, op: Op) -> Iterator[Finding]:
+    names, expected = [attr.name for attr in registration.attrs], [attr.name for attr in op.attrs]
+    at = first_difference(names, expected)
+    if at == len(expected):
+        return
+    known = set(names)
+    if missing := [name for name in expected if name not in known]:
+        message = f"the prototype lacks {quoted(missing)}: its attributes are {sequence(names)}"
+    else:
+        message = f"attribute `{expected[at]}` is out of place: the prototype has {sequence(names)}"
+    word = registration.attrs[at].item.arguments[0] if names[at:] else registration.items[-1].macro
+    yield rules.PROTO_ATTRS.at(
+        source.span(word.extent),
+        f"{message}, and the definition's are {sequence(expected)}"
+        if missing
+        else f"{message}, but the definition has {sequence(expected)}",
+        or_generate(op, "list the definition's attributes first, in its order"),
+        related=[Related(op.attrs[at].span, f"`{expected[at]}` has this position")],
+        label=f"`{expected[at]}` belongs here",
+    )
+
+
+def _type_differs(source: Source, op: Op, attr: Attr, proto: ProtoAttr) -> Finding:
+    return rules.PROTO_ATTRS.at(
+        source.span(proto.type.extent),
+        f"attribute `{attr.name}` is {proto.type.text} here and {attr.type} in the definition",
+        or_generate(op, f"write `{ATTR_SETTERS[attr.type]}`, or change the definition"),
+        related=[Related(attr.span, f"{attr.type} here")],
+        replacement=ATTR_SETTERS[attr.type],
+    )
+
+
+def _optionality_differs(source: Source, op: Op, pairs: list[AttrPair]) -> Iterator[Finding]:
+    differing = [(attr, proto) for attr, proto in pairs if attr.optional != bool(proto.default)]
+    if not differing:
+        return
+    attr, proto = differing[0]
+    if attr.optional:
+        advice = "use `.ATTR` with the definition's default, or make the attribute required there"
+    elif attr.default is not None and op.origin == "cpp":
+        advice = "a default does not make an attribute optional: give it `.AttrType(OPTIONAL)`"
+    else:
+        advice = "use `.REQUIRED_ATTR`, or make the attribute optional in the definition"
+    words = ("required", "optional")
+    yield rules.PROTO_OPTIONALITY.at(
+        source.span(proto.item.macro.extent),
+        clauses(
+            f"attribute `{attr.name}` is {words[not attr.optional]} here "
+            f"and {words[attr.optional]} in the definition"
+            for attr, _ in differing
+        ),
+        or_generate(op, advice),
+        related=[Related(attr.span, f"{words[attr.optional]} here")],
+    )
+
+
+def _default_differs(
+    source: Source, op: Op, attr: Attr, written: Word, config: Config, tree: Tree
+) -> Iterator[Finding]:
+    assert attr.default is not None
+    expected = value_text(attr.default)
+    text = " ".join(written.text.split())
+    value = default_value(written, source, config, tree)
+    if value is not None and _same_value(value, attr.default):
+        return
+    related = [Related(attr.span, f"the default is {expected} here")]
+    if value is None:
+        yield rules.PROTO_NOT_COMPARED.at(
+            source.span(written.extent),
+            f"the value of `{text}` is unknown, so the default of `{attr.name}` was not compared",
+            "write the value here, or name the folder of its header with `-I`",
+            related=related,
+        )
+    else:
+        yield rules.PROTO_DEFAULT.at(
+            source.span(written.extent),
+            f"attribute `{attr.name}` defaults to {text} here and to {expected} in the definition",
+            or_generate(op, "give it the same default in both files"),
+            related=related,
+        )
+
+
+def default_value(written: Word, source: Source, config: Config, tree: Tree) -> AttrValue | None:
+    from opspec.cpp.constants import constant_value
+
+    return constant_value(written.text, source.path, config, tree)
+
+
+def _same_value(value: AttrValue, default: AttrValue) -> bool:
+    """Whether a C++ value, converted to the type of `default`, reads as it does in a table."""
+    if isinstance(value, tuple) and isinstance(default, tuple):
+        return len(value) == len(default) and all(map(_same_value, value, default))
+    if isinstance(value, tuple | str) or isinstance(default, tuple | str):
+        return value == default or (value == () and not default)  # `{}` is any type's blank
+    if isinstance(default, bool):
+        return bool(value) == default
+    if isinstance(default, float):
+        return value == default or f"{float32(value):g}" == f"{default:g}"
+    return math.isfinite(value) and int(value) == default

@@ -1,0 +1,56 @@
+"""How findings about drift name things.
+
+A message holds nothing that an unrelated edit would change, such as a line or a count of entries,
+because baselines match on it. Those go in the label.
+"""
+
+import json
+from collections.abc import Iterable, Sequence
+
+from opspec.model import AttrValue, Op, shortest_float32
+from opspec.phrases import listed
+
+_MOST_ROWS = 6
+_MOST_CLAUSES = 8
+
+
+def quoted(names: Iterable[str]) -> str:
+    return listed(f"`{name}`" for name in names)
+
+
+def sequence(names: Iterable[str]) -> str:
+    return f"({', '.join(names)})"
+
+
+def rows_text(names: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """`(x, y) = (int8, int32) and (bool, int32)`"""
+    values = listed(dict.fromkeys(map(sequence, rows)), most=_MOST_ROWS)
+    return f"{sequence(names)} = {values}"
+
+
+def cell_text(dtype: str, format: str) -> str:
+    return dtype if format == "ND" else f"{dtype} {format}"
+
+
+def value_text(value: AttrValue) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(value_text, value))}]"
+    if isinstance(value, float):
+        return repr(shortest_float32(value))
+    return json.dumps(value, ensure_ascii=False)
+
+
+def or_generate(op: Op, advice: str) -> str:
+    """Advice for a fault that `opspec generate` can mend, where the op has a spec."""
+    return f"run `opspec generate`, or {advice}" if op.origin == "spec" else advice
+
+
+def entries_label(count: int) -> str:
+    return "in this entry" if count == 1 else f"in this entry and {count - 1:,} more"
+
+
+def clauses(texts: Iterable[str]) -> str:
+    """Several differences in one message, each once."""
+    distinct = list(dict.fromkeys(texts))
+    rest = [f"and {len(distinct) - _MOST_CLAUSES:,} more"] if distinct[_MOST_CLAUSES:] else []
+    return "; ".join(distinct[:_MOST_CLAUSES] + rest)

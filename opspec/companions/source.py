@@ -1,0 +1,49 @@
+"""A companion's text, and places in it."""
+
+from typing import NamedTuple
+
+from opspec.findings import Finding, Span, span_at
+from opspec.rules.companions import MALFORMED_COMPANION
+
+
+class Extent(NamedTuple):
+    """Character offsets into `Source.text`, as in a slice."""
+
+    start: int
+    end: int
+
+
+class Word(NamedTuple):
+    text: str
+    extent: Extent
+
+
+class Source(NamedTuple):
+    path: str
+    text: str  # from `Tree.text`: no BOM, and line ends as saved
+
+    def at(self, extent: Extent) -> str:
+        return self.text[extent.start : extent.end]
+
+    def span(self, extent: Extent) -> Span:
+        """The first line of an extent."""
+        first_line = self.at(extent).partition("\n")[0].rstrip()
+        return span_at(self.path, self.text, extent.start, len(first_line) or 1)
+
+    def malformed(self, extent: Extent, message: str, help: str) -> "Malformed":
+        return Malformed(MALFORMED_COMPANION.at(self.span(extent), message, help))
+
+
+class Malformed(Exception):
+    """A reader could not make sense of its file."""
+
+    def __init__(self, finding: Finding) -> None:
+        super().__init__(finding)
+        self.finding = finding
+
+
+def trimmed(text: str, start: int, end: int) -> Word:
+    """Part of a text, less the white space around it."""
+    start = end - len(text[start:end].lstrip())
+    word = text[start:end].rstrip()
+    return Word(word, Extent(start, start + len(word)))
