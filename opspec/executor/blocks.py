@@ -1,28 +1,50 @@
 """The NumPy executor: calls a formula on blocks that stay in the cache."""
 
+from typing import Any
+
 import numpy as np
 
 from opspec.executor.casts import narrow, widen
-from opspec.executor.job import Array, Job, span
-
-BLOCK = 2**16
+from opspec.executor.job import BLOCK, WIDE, Array, Formula, Job, span
 
 
 @np.errstate(all="ignore")
 def run(job: Job, start: int, stop: int) -> None:
-    for first in range(start, stop, BLOCK):
-        last = min(first + BLOCK, stop)
-        arrays = [widen(span(array, first, last)) for array in job.arrays]
-        cycles = [_cycle_span(cycle, job.hold, first, last) for cycle in job.cycles]
+    """Fills elements start..stop of the job's outputs."""
+    blocks = -((start - stop) // BLOCK)
+    even_share = -((start - stop) // blocks)
+    while start < stop:
+        most = min(even_share, stop - start)
+        rows, width, cycles = _lined_up(job, start, most) if job.cycles else (1, most, [])
+        end = start + rows * width
+        arrays = [widen(span(array, start, end)).reshape(rows, width) for array in job.arrays]
         results = job.formula(*arrays, *cycles, *job.constants)
         for output, result in zip(job.outputs, results, strict=True):
-            output[first:last] = narrow(result, output.dtype)
+            output[start:end] = narrow(result.ravel(), output.dtype)
+        start = end
 
 
-def _cycle_span(cycle: Array, hold: int, start: int, stop: int) -> Array:
-    first, skipped = divmod(start, hold)
-    count = -(-stop // hold) - first
-    rounds = np.broadcast_to(cycle, (count // cycle.size + 2, cycle.size))
-    first %= cycle.size
-    values = widen(span(rounds, first, first + count))
-    return span(np.broadcast_to(values[:, None], (count, hold)), skipped, skipped + stop - start)
+@np.errstate(all="ignore")
+def at_once(formula: Formula, arrays: tuple[Array, ...], constants: tuple[Any, ...]) -> list[Array]:
+    """The results for arrays so small that making a job of them would take longer than the work."""
+    shape, dtype = arrays[0].shape, arrays[0].dtype
+    results = formula(*[widen(array.ravel()) for array in arrays], *constants)
+    return [narrow(result, dtype).reshape(shape) for result in results]
+
+
+def _lined_up(job: Job, start: int, most: int) -> tuple[int, int, list[Array]]:
+    """The rows and width of the block at `start`, and cycles' values that broadcast to it."""
+    hold, period = job.hold, job.cycles[0].size
+    step, used = divmod(start, hold)
+    at = step % period
+    if hold >= WIDE:  # a value for each row
+        width = min(hold - used, most)
+        rows = 1 if used else min(most // width, period - at)
+        return rows, width, [widen(cycle[at : at + rows, None]) for cycle in job.cycles]
+    # A value for each column
+    width = min((period - at) * hold - used, most)
+    rows = 1 if at or used else most // width
+    values = [widen(cycle[at : at - (-(used + width) // hold)]) for cycle in job.cycles]
+    if hold > 1:
+        values = [value.repeat(hold)[used : used + width] for value in values]
+    return rows, width, values

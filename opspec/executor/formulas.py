@@ -11,7 +11,7 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 
 Values: TypeAlias = Any
-"""A flat array under NumPy, and one number under numba."""
+"""An array under NumPy, and one number under numba."""
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,9 +25,26 @@ def formula(function: Function) -> Function:
     return function
 
 
+@formula
+def unchanged(x: Values) -> tuple[Values]:
+    return (x,)
+
+
+# The next three take arrays only. Under numba, `intrinsics` gives the processor's own instructions.
+
+
 def to_half(x: Values) -> Values:
     """The nearest float16, as a float32."""
-    return x.astype(np.float16).astype(np.float32)
+    bits = x.view(np.uint32)
+    # Beside a number 2^13 times its size, x keeps only the 11 bits of a float16.
+    large = (bits & 0x7F800000).view(np.float32).clip(2.0**-14, 2.0**15)
+    large *= 1.5 * 2**13
+    rounded = x + large
+    rounded -= large
+    rounded *= 2.0**112  # overflows exactly where float16 does
+    rounded *= 2.0**-112
+    rounded.view(np.uint32)[...] |= bits & 0x80000000  # zero keeps its sign
+    return rounded
 
 
 _SMALLEST_NORMAL = np.float32(2.0**-126)
@@ -40,15 +57,32 @@ def fma(a: Values, b: Values, c: Values) -> Values:
     has landed halfway between two float32 values. Those few are worked out again.
     """
     total = a.astype(np.float64)
-    total *= b
-    total += c
+    total *= b.astype(np.float64)
+    total += c.astype(np.float64)
     result = total.astype(np.float32)
-    halfway = total.view(np.uint64).astype(np.uint32) << 3 == 2**31
+    dropped = total.view(np.uint64).astype(np.uint32)
+    dropped <<= 3
+    doubtful = dropped == 2**31
     # A subnormal keeps fewer bits, so its halfway points lie elsewhere.
-    doubtful = np.flatnonzero(halfway | (np.abs(result) <= _SMALLEST_NORMAL))
-    if doubtful.size:
-        result[doubtful] = _sum_to_odd(a[doubtful].astype(np.float64) * b[doubtful], c[doubtful])
+    tiny = np.abs(result) <= _SMALLEST_NORMAL
+    if tiny.any():
+        doubtful |= tiny & (total != 0)
+    if doubtful.any():
+        at = np.unravel_index(np.flatnonzero(doubtful), result.shape)
+        a, b, c = (x[at].astype(np.float64) for x in np.broadcast_arrays(a, b, c))
+        result[at] = _sum_to_odd(a * b, c)
     return result
+
+
+def short_fma(a: Values, b: Values, c: Values) -> Values:
+    """`fma` of widened 16-bit floats, whose product is exact unless it leaves float32's range."""
+    try:
+        with np.errstate(over="raise", under="raise"):
+            total = a * b
+    except FloatingPointError:
+        return fma(a, b, c)
+    total += c
+    return total
 
 
 def _sum_to_odd(a: Values, b: Values) -> Values:

@@ -2,9 +2,12 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import TypeVar
+
+import numpy as np
 
 from opspec.parallel import core_count
 
@@ -14,13 +17,19 @@ Task = TypeVar("Task")
 MOST_THREADS = 8
 
 
-def for_each(work: Callable[[Task], None], tasks: Iterable[Task]) -> None:
+def for_each(work: Callable[[Task], None], tasks: Sequence[Task]) -> None:
     """Does every task, on this thread and some others.
 
     The others live for this call only. With no pool, there is nothing for a fork to break or for
     concurrent callers to share. After a failure or Ctrl-C, no further task is started.
     """
-    waiting = deque(tasks)
+    _keep_freed_blocks()
+    if len(tasks) == 1:
+        return work(tasks[0])
+    count = min(core_count(), MOST_THREADS, len(tasks))
+    # Tasks that run together lie far apart, or two threads would fault in the same huge page.
+    stride = -(-len(tasks) // max(count, 1))
+    waiting = deque(task for first in range(stride) for task in tasks[first::stride])
     failures: list[BaseException] = []
 
     def drain() -> None:
@@ -38,7 +47,7 @@ def for_each(work: Callable[[Task], None], tasks: Iterable[Task]) -> None:
     others = []
     try:
         with suppress(RuntimeError):  # the system allows no more threads
-            for _ in range(min(core_count(), MOST_THREADS, len(waiting)) - 1):
+            for _ in range(count - 1):
                 thread = threading.Thread(target=drain, name="opspec")
                 thread.start()
                 others.append(thread)
@@ -49,3 +58,13 @@ def for_each(work: Callable[[Task], None], tasks: Iterable[Task]) -> None:
             thread.join()
     if failures:
         raise failures[0]
+    return None
+
+
+@cache
+def _keep_freed_blocks() -> None:
+    """Stops glibc from returning each block's temporaries to the system, to fault them in again.
+
+    It keeps up to twice the largest allocation freed so far (see M_MMAP_THRESHOLD in mallopt(3)).
+    """
+    np.empty(2**24, np.uint8)

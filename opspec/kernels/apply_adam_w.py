@@ -3,12 +3,13 @@
 import numpy as np
 
 from opspec.errors import OpspecError
-from opspec.executor import execute
+from opspec.executor import evaluate
 from opspec.executor.formulas import ONE, ZERO, Values, formula
-from opspec.executor.job import Array, Job
+from opspec.executor.job import Array
 from opspec.kernels.shapes import check_rank, check_same_shape, wrong_shape
 
 SCALARS = ("beta1_power", "beta2_power", "lr", "weight_decay", "beta1", "beta2", "epsilon")
+COST = 3e-9
 
 
 @formula
@@ -49,23 +50,19 @@ def apply_adam_w(
     *,
     amsgrad: bool,
     maximize: bool,
-) -> tuple[Array, ...]:
+) -> list[Array]:
     check_rank("var", var)
     for name, tensor in ("m", m), ("v", v), ("grad", grad), ("max_grad_norm", max_grad_norm):
         check_same_shape(name, tensor, "var", var)
     scalars = _scalars(beta1_power, beta2_power, lr, weight_decay, beta1, beta2, epsilon)
-    outputs = tuple(np.empty(var.size, var.dtype) for _ in range(3))
     if not amsgrad:
-        job = Job(step, outputs, (var, m, v, grad), (None, scalars, maximize))
-    elif max_grad_norm is not None:
-        job = Job(step, outputs, (var, m, v, grad, max_grad_norm), (scalars, maximize))
-    else:
+        return evaluate(step, (var, m, v, grad), (None, scalars, maximize), 3, COST)
+    if max_grad_norm is None:
         raise OpspecError(
             "`amsgrad` is true, but `max_grad_norm` is missing",
             "pass the running maximum of `v` as `max_grad_norm`, or set `amsgrad` to false",
         )
-    execute([job])
-    return tuple(output.reshape(var.shape) for output in outputs)
+    return evaluate(step, (var, m, v, grad, max_grad_norm), (scalars, maximize), 3, COST)
 
 
 def _scalars(*tensors: Array) -> tuple[np.float32, ...]:

@@ -6,14 +6,18 @@ import numpy as np
 
 from opspec.errors import OpspecError
 from opspec.executor import execute
-from opspec.executor.formulas import Values, fma, formula
+from opspec.executor.formulas import Values, fma, formula, short_fma
 from opspec.executor.job import Array, Job, span
 from opspec.kernels.shapes import check_rank, check_same_shape, wrong_shape
 
+COST = 1.5e-9
+
 
 @formula
-def scaled(x: Values, scale: Values, bias: Values | None) -> tuple[Values]:
-    return (x * scale if bias is None else fma(x, scale, bias),)
+def scaled(x: Values, scale: Values, bias: Values | None, short: bool) -> tuple[Values]:
+    if bias is None:
+        return (x * scale,)
+    return (short_fma(x, scale, bias) if short else fma(x, scale, bias),)
 
 
 def scale(
@@ -31,8 +35,9 @@ def scale(
     check_same_shape("bias", bias, "scale", scale)
     y = np.empty(x.shape, x.dtype)
     cycles = tuple(span(t, 0, t.size) for t in (scale, bias) if t is not None)
-    constants = (None,) if bias is None else ()
-    execute([Job(scaled, (y.ravel(),), (x,), constants, cycles, math.prod(x.shape[end:]))])
+    short = x.itemsize == 2
+    constants = (None, short) if bias is None else (short,)
+    execute([Job(scaled, (y.ravel(),), (x,), constants, cycles, math.prod(x.shape[end:]))], COST)
     return (y,)
 
 

@@ -10,6 +10,7 @@ from opspec.kernels.philox import philox, words
 from opspec.kernels.shapes import check_rank
 
 MOST_THREADS = 256 * 624
+COST = 20e-9
 OLDER_SOCS = "ascend910b and ascend910_93"
 
 _STEP, _HALF_STEP = np.float32(2.0**-32), np.float32(2.0**-33)
@@ -64,7 +65,7 @@ def sim_thread_exponential(
             )
             jobs.append(Job(four_samples, outputs, (threads[start:stop],), constants))
             start = stop
-    execute(jobs)
+    execute(jobs, COST)
     return (out,)
 
 
