@@ -1,0 +1,1 @@
+"""`opspec diff`: what a change to definitions means for their callers."""

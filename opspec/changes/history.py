@@ -1,0 +1,115 @@
+"""The two sides of `diff --against`, reading only the definitions that a change can reach."""
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from opspec.changes.git import Revision, revision
+from opspec.changes.sides import Side
+from opspec.changes.unread import words_in
+from opspec.config import Config
+from opspec.errors import UsageError
+from opspec.parallel import Progress
+from opspec.project import Project, load
+from opspec.search import find_sources
+from opspec.sources import candidates, is_within, sniff
+from opspec.tree import DISK, Tree
+from opspec.validation.includes import IncludeGraph
+
+
+class Sides(NamedTuple):
+    old: Side
+    new: Side
+    unaffected: int  # sources that were left unread
+    shown: Tree  # has both sides' lines, under the paths that findings give them
+
+
+def sides_against(
+    ref: str, paths: Sequence[str], config: Config, progress: Progress | None
+) -> Sides:
+    paths = list(map(_without_links, paths))
+    past = revision(ref, _existing_folder(paths[0]))
+    old_tree = Tree(past.files)
+    for path in paths:
+        if not is_within(path, past.root):
+            raise UsageError(f"{path} is outside {past.root}", "compare one repository at a time")
+        if not (os.path.exists(path) or old_tree.is_file(path) or old_tree.is_folder(path)):
+            raise UsageError(f"{path} exists neither now nor in {ref}", "name a file or a folder")
+
+    old, new, unaffected = _load(paths, past, old_tree, config, progress)
+    suffix = f"@{past.id[:8]}"
+    edited = {path: suffix for path in past.files if os.path.exists(path)}
+    shown = {path + edited.get(path, ""): data for path, data in past.files.items() if data}
+    return Sides(
+        Side(ref, past.root, old, old_tree, edited),
+        Side("the work tree", past.root, new, DISK),
+        unaffected,
+        Tree(shown),
+    )
+
+
+def _load(
+    paths: Sequence[str], past: Revision, old_tree: Tree, config: Config, progress: Progress | None
+) -> tuple[Project, Project, int]:
+    def is_changed(path: str) -> bool:
+        return os.path.abspath(path) in past.files
+
+    def tracked(found: Iterable[str]) -> list[str]:
+        """A copy in a build folder must not pass for a definition that was removed."""
+        return [path for path in found if not past.ignores(path) or is_changed(path)]
+
+    named = [path for path in paths if not old_tree.is_folder(path)]
+    folders = [path for path in paths if old_tree.is_folder(path)]
+    search = find_sources(folders, config, DISK)
+    sources = tracked(source.path for source in search.sources)
+    registrations = tracked(search.registrations)
+    unreadable = tracked(fault.span.path for fault in search.faults)
+    earlier = {
+        path: kind
+        for folder in folders
+        for path in candidates(folder, config, old_tree, [])
+        if is_changed(path) and (kind := sniff(path, old_tree))
+    }
+
+    def both(chosen: Sequence[str]) -> tuple[Project, Project]:
+        now = [*chosen, *registrations, *unreadable]
+        then = [*named, *earlier, *(path for path in now if not is_changed(path))]
+        return (
+            load(list(filter(old_tree.is_file, then)), config, tree=old_tree, progress=progress),
+            load([*filter(DISK.is_file, named), *now], config, progress=progress),
+        )
+
+    graph = IncludeGraph([past.root], config, DISK, past.files)
+    chosen = graph.affected([*sources, *registrations], past.files)
+    # A registration file adds a SoC to an op anywhere, so there is no telling which.
+    is_broad = "registration" in earlier.values() or not set(registrations).isdisjoint(chosen)
+    if is_broad or len(chosen) > len(sources) / 2:
+        return *both(sources), 0
+    old, new = both(chosen)
+    if others := _namesakes(old, new, sources):
+        old, new = both(chosen := [*chosen, *others])
+    return old, new, len(sources) - len(chosen)
+
+
+def _namesakes(old: Project, new: Project, sources: Sequence[str]) -> list[str]:
+    """Sources not yet read that may define an op, or a SoC of one, that only one side has."""
+    before, after = (
+        {(d.set_root, d.op.name, soc) for d in project.definitions for soc in d.op.targets}
+        for project in (old, new)
+    )
+    names = {name for _, name, _ in before ^ after}
+    unread = sorted(set(sources) - set(new.sources)) if names else []
+    return [path for path in unread if not names.isdisjoint(words_in(path, DISK))]
+
+
+def _without_links(path: str) -> str:
+    """The path as git knows it, still relative if it was."""
+    real = os.path.realpath(path)
+    return real if os.path.isabs(path) else os.path.relpath(real)
+
+
+def _existing_folder(path: str) -> str:
+    folder = os.path.abspath(path)
+    while not os.path.isdir(folder):
+        folder = os.path.dirname(folder)
+    return folder

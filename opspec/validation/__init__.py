@@ -1,0 +1,1 @@
+"""`opspec validate`: every check, less what the project has chosen to accept."""

@@ -1,0 +1,165 @@
+"""`opspec.validate`."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from opspec.config import Config, load_config, nearest_file
+from opspec.errors import UsageError
+from opspec.findings import Finding, in_reading_order
+from opspec.parallel import Progress
+from opspec.project import Definition, Project, load
+from opspec.sources import is_within
+from opspec.tree import DISK, join, repository_root
+from opspec.validation.levels import fails, with_levels
+from opspec.validation.scope import Scope, lineage
+from opspec.validation.selection import (
+    Paths,
+    Selection,
+    as_list,
+    no_definitions,
+    require_existing,
+    select,
+    select_changed,
+)
+from opspec.validation.suppressions import Suppressions
+
+if TYPE_CHECKING:
+    from opspec.validation.baseline import Baseline
+
+BASELINE_NAME = "opspec-baseline.json"
+
+
+class Validation(NamedTuple):
+    findings: tuple[Finding, ...]  # in reading order, notes too
+    ops: int
+    files: int
+    cpu_only: int  # AICPU-only definitions, which are passed over
+    excluded: int  # named paths that opspec.toml excludes
+    suppressed: int
+    baselined: int
+    baseline: str | None  # the file that was used
+
+    @property
+    def ok(self) -> bool:
+        return not fails(self.findings)
+
+
+def validate(
+    paths: Paths = ".",
+    config: Config | None = None,
+    *,
+    baseline: str | os.PathLike[str] | bool = True,
+    update_baseline: Literal["write", "prune"] | None = None,
+    changed: bool = False,
+    progress: Progress | None = None,
+) -> Validation:
+    """Check each definition, and the files beside it against it. No user code is run.
+
+    `baseline` is a file, True for the project's own if it has one, or False for none.
+    With `changed`, the paths are the files of a commit, and whatever they bear on is checked.
+    """
+    named = as_list(paths) or ["."]
+    if not changed:
+        require_existing(named)
+    config = config or load_config(named)
+    accepted = _open_baseline(baseline, named[0], config, creating=update_baseline == "write")
+    if update_baseline and not accepted:
+        raise UsageError("there is no baseline to update", "make one with `--write-baseline`")
+
+    settings = [path for path in (config.file, accepted and accepted.path) if path]
+    selection = select_changed(named, config, settings) if changed else select(named, config)
+    project = load(selection.paths, config, progress=progress)
+    drift, companions = _check_companions(project, config, progress)
+    files = list(dict.fromkeys([*project.sources, *companions]))
+    scope = Scope(selection.paths, project, files, config)
+
+    found = in_reading_order([*project.findings, *drift])
+    comments = Suppressions()
+    findings = [finding for finding in found if not comments.silence(finding)]
+    suppressed = len(found) - len(findings)
+    findings += comments.faults(files, scope.could_find)
+    findings = with_levels(findings, config)
+
+    baselined = len(findings)
+    if accepted:
+        findings = [finding for finding in findings if not accepted.accept(finding)]
+        if update_baseline == "write":
+            accepted.add(finding for finding in findings if finding.severity != "note")
+            findings = [finding for finding in findings if finding.severity == "note"]
+    baselined -= len(findings)
+
+    empty = [] if changed else _without_definitions(named, selection, project)
+    findings += with_levels(empty, config)
+    if accepted and not update_baseline:
+        findings += with_levels(accepted.stale(scope), config)
+    elif accepted and not empty:
+        accepted.save(scope)
+    return Validation(
+        tuple(in_reading_order(findings)),
+        len(project.definitions),
+        len(files),
+        len(project.cpu_only),
+        len(selection.excluded),
+        suppressed,
+        baselined,
+        accepted.path if accepted else None,
+    )
+
+
+def _check_companions(
+    project: Project, config: Config, progress: Progress | None
+) -> tuple[Sequence[Finding], Sequence[str]]:
+    if not any(map(_may_have_companions, project.definitions)):
+        return (), ()
+    from opspec.companions.check import check_companions
+
+    report = check_companions(project, config, DISK, progress)
+    return report.findings, report.files
+
+
+def _may_have_companions(definition: Definition) -> bool:
+    return definition.cpp is not None or DISK.is_folder(join(definition.folder, "op_host"))
+
+
+def _without_definitions(
+    named: Sequence[str], selection: Selection, project: Project
+) -> list[Finding]:
+    """A named folder must hold a source. Other files may come along, if something is checked."""
+    seen = [*project.sources, *(finding.span.path for finding in project.findings)]
+    occupied = {folder for path in seen for folder in lineage(path)}
+    suspects = [path for path in named if not seen or DISK.is_folder(path)]
+    return [
+        no_definitions(path)
+        for path in suspects
+        if path not in selection.excluded and os.path.abspath(path) not in occupied
+    ]
+
+
+def _open_baseline(
+    choice: str | os.PathLike[str] | bool, start: str, config: Config, creating: bool
+) -> "Baseline | None":
+    if choice is False:
+        return None
+    if choice is True:
+        path = config.baseline or nearest_file(BASELINE_NAME, start)
+    else:
+        path = os.fspath(choice)
+    if creating:
+        path = path or os.path.relpath(join(_project_root(start, config), BASELINE_NAME))
+    elif path and not os.path.lexists(path):
+        raise UsageError(
+            f"the baseline {path} does not exist", "make it with `opspec validate --write-baseline`"
+        )
+    if not path:
+        return None
+    from opspec.validation.baseline import Baseline
+
+    return Baseline(path)
+
+
+def _project_root(start: str, config: Config) -> str:
+    """A folder at or above `start`, so that later runs find what is kept there."""
+    folder = os.path.abspath(start if DISK.is_folder(start) else os.path.dirname(start))
+    roots = (config.file and config.root, repository_root(folder), ".")
+    return next((root for root in roots if root and is_within(folder, root)), folder)

@@ -1,0 +1,40 @@
+"""What makes two findings the same one, across edits that move lines and across machines."""
+
+import os
+import re
+from typing import NamedTuple
+
+from opspec.findings import Finding
+from opspec.validation.levels import paths_of
+
+_LINE_NUMBER = re.compile(r"\b(lines? |column |\w\.\w{1,8}:)\d+(?::\d+| and \d+)?")
+
+
+class Identity(NamedTuple):
+    path: str
+    rule: str
+    op: str
+    soc: str
+    message: str  # tells one fault from another of its rule in the same file
+    related: tuple[str, ...]
+
+
+def identity(finding: Finding, root: str) -> Identity:
+    paths = {path: relative_path(path, root) for path in paths_of(finding)}
+    message = finding.message
+    if named := [path for path in paths if path in message and os.path.isfile(path)]:
+        whole_names = "|".join(map(re.escape, sorted(named, key=len, reverse=True)))
+        message = re.sub(rf"(?<![\w/.-])(?:{whole_names})", lambda m: paths[m[0]], message)
+    own = paths.pop(finding.span.path, "")
+    return Identity(
+        own,
+        finding.rule,
+        finding.op or "",
+        finding.soc or "",
+        _LINE_NUMBER.sub(r"\1N", message),
+        tuple(sorted(paths.values())),
+    )
+
+
+def relative_path(path: str, root: str) -> str:
+    return os.path.relpath(path, root).replace(os.sep, "/")
