@@ -9,6 +9,7 @@ from opspec.changes.sides import Side
 from opspec.changes.unread import words_in
 from opspec.config import Config
 from opspec.errors import UsageError
+from opspec.model import Op
 from opspec.parallel import Progress
 from opspec.project import Project, load
 from opspec.search import find_sources
@@ -92,14 +93,18 @@ def _load(
 
 
 def _namesakes(old: Project, new: Project, sources: Sequence[str]) -> list[str]:
-    """Sources not yet read that may define an op, or a SoC of one, that only one side has."""
-    before, after = (
-        {(d.set_root, d.op.name, soc) for d in project.definitions for soc in d.op.targets}
-        for project in (old, new)
-    )
-    names = {name for _, name, _ in before ^ after}
+    """Sources not yet read that may have a say in an op that changed: its spec, or other SoCs."""
+    before, after = _ops_by_name(old), _ops_by_name(new)
+    names = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
     unread = sorted(set(sources) - set(new.sources)) if names else []
-    return [path for path in unread if not names.isdisjoint(words_in(path, DISK))]
+    return [path for path in unread if not words_in(path, DISK).isdisjoint(names)]
+
+
+def _ops_by_name(project: Project) -> dict[str, list[tuple[str, Op]]]:
+    ops: dict[str, list[tuple[str, Op]]] = {}
+    for definition in project.definitions:
+        ops.setdefault(definition.op.name, []).append((definition.set_root, definition.op))
+    return ops
 
 
 def _without_links(path: str) -> str:

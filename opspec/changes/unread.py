@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property
 
 from opspec.changes.sides import Side
@@ -84,8 +84,8 @@ def uncompared(old: Unread, new: Unread, excuse_unchanged: bool) -> Iterator[Fin
                 yield finding._replace(severity="note", message=message)
 
 
-def words_in(path: str, tree: Tree) -> Iterable[str]:
+def words_in(path: str, tree: Tree) -> set[str]:
     try:
         return set(re.findall(r"\w+", tree.text(path), re.ASCII))
     except UnreadableFile:
-        return ()
+        return set()

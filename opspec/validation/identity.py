@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from opspec.findings import Finding
+from opspec.rules.definitions import DUPLICATE_OP
 from opspec.validation.levels import paths_of
 
 _LINE_NUMBER = re.compile(r"\b(lines? |column |\w\.\w{1,8}:)\d+(?::\d+| and \d+)?")
@@ -25,14 +26,16 @@ def identity(finding: Finding, root: str) -> Identity:
     if named := [path for path in paths if path in message and os.path.isfile(path)]:
         whole_names = "|".join(map(re.escape, sorted(named, key=len, reverse=True)))
         message = re.sub(rf"(?<![\w/.-])(?:{whole_names})", lambda m: paths[m[0]], message)
-    own = paths.pop(finding.span.path, "")
+    own, *others = paths.values() or [""]
+    if finding.rule == DUPLICATE_OP.name:  # it is located in whichever file was read second
+        own, *others = sorted(paths.values())
     return Identity(
         own,
         finding.rule,
         finding.op or "",
         finding.soc or "",
         _LINE_NUMBER.sub(r"\1N", message),
-        tuple(sorted(paths.values())),
+        tuple(sorted(others)),
     )
 
 

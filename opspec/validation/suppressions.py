@@ -19,7 +19,7 @@ _COMMENT_STARTS = {
 }
 _CPP_COMMENT_STARTS = ("//", "/*")
 # Wider than the one right form, so that a near miss is reported and not passed over.
-_DIRECTIVE = re.compile(r"(?i:opspec)[ \t]{0,9}[-:： ][ \t]{0,9}([A-Za-z]+)")
+_DIRECTIVE = re.compile(r"(?i:opspec)(?: ?[-:：][ \t]*| (?=[A-Za-z]+\[))([A-Za-z]+)")
 _WELL_FORMED = re.compile(r"opspec:[ \t]*ignore[ \t]*\[([\w \t,-]*)\]")
 _OTHER_TOOLS_WORDS = ("disable", "noqa", "nolint", "suppress")
 _LONGEST_LINE = 10_000
