@@ -21,6 +21,9 @@ Origin = Literal["spec", "cpp", "msopgen"]
 Row = tuple[tuple[str, str], ...]
 """One (dtype, format) per tensor: the inputs, then the outputs."""
 
+ANY_SOC = "any SoC"
+"""Stands in for the SoC of an msopgen prototype, which names none, until the user gives one."""
+
 BLANK_VALUES: Mapping[AttrType, AttrValue] = {
     "bool": False,
     "float": 0.0,
@@ -100,6 +103,7 @@ class Target:
     outputs: tuple[Tensor, ...]
     settings: Mapping[str, str]  # every config key in force, from `settings.in_force`
     span: Span = field(default=NOWHERE, compare=False, repr=False)
+    rows_span: Span = field(default=NOWHERE, compare=False, repr=False)  # if stated in one place
 
     @property
     def tensors(self) -> tuple[Tensor, ...]:

@@ -86,6 +86,14 @@ SOCS = {
     )
 }
 _NEW_NAMES = {soc.former_name: soc.name for soc in SOCS.values() if soc.former_name}
+BOTH_MEANINGS_OF_910B = (
+    "the chip Ascend910B belongs to the SoC `ascend910`, "
+    "while the SoC `ascend910b` is Atlas A2 (chips Ascend910B1 to Ascend910B4)"
+)
+
+
+def is_ambiguous(name: str) -> bool:
+    return name != "ascend910b" and name.lower() in ("ascend910b", "910b")
 
 
 def is_known(name: str, extra: Collection[str] = ()) -> bool:
@@ -102,10 +110,9 @@ def resolve_soc(name: str, extra: Collection[str] = ()) -> str:
     """The table that a user means by a table, chip or former name. `extra` are further tables."""
     if name in SOCS or name in extra:
         return name
-    if name.lower() in ("ascend910b", "910b"):
+    if is_ambiguous(name):
         raise UsageError(
-            f"`{name}` could be the chip Ascend910B, whose SoC is `ascend910`, "
-            "or the SoC `ascend910b` (Atlas A2; chips Ascend910B1 to Ascend910B4)",
+            f"`{name}` is ambiguous: {BOTH_MEANINGS_OF_910B}",
             "write `ascend910` or `ascend910b`, in lower case, or a chip such as Ascend910B3",
         )
     if found := _by_other_name(name, extra):

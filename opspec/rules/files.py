@@ -18,3 +18,11 @@ NO_DEFINITIONS = Rule(
     "its `opspec:` key, and a C++ definition by `OP_ADD`.",
     example="opspec validate docs    # meant: opspec validate specs",
 )
+
+OUTDATED_TABLE = Rule(
+    "outdated-table",
+    "error",
+    "`compile --check` found a table that the definitions do not give.",
+    "It is missing, was edited, or was compiled before a definition changed.",
+    example="opspec compile specs -o build    # brings it up to date",
+)

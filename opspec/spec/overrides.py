@@ -1,0 +1,96 @@
+"""Merging a spec with the overrides that apply to one SoC."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from opspec.findings import Related
+from opspec.rules.spec import CONFLICTING_OVERRIDES
+from opspec.spec.document import ABSENT, Node
+from opspec.spec.names import check_declared, first_of_each
+
+Fields = dict[str, Node]
+
+
+class TensorEntry(NamedTuple):
+    name: Node
+    fields: Fields  # its own, over the defaults
+
+
+class SocView(NamedTuple):
+    """A spec as one SoC sees it."""
+
+    types: Node
+    order: Node
+    inputs: list[TensorEntry]
+    outputs: list[TensorEntry]
+    flags: Fields
+    extra: Fields
+    damaged: bool  # part of it was rejected, so its absence proves nothing
+
+
+def soc_scopes(spec: Node) -> list[Node]:
+    """The overrides and tensors that name their SoCs."""
+    entries = (*spec["inputs"], *spec["outputs"], *spec["overrides"])
+    return [entry for entry in entries if "socs" in entry.children]
+
+
+def check_scopes(spec: Node, socs: Collection[str]) -> None:
+    for scope in soc_scopes(spec):
+        for name, node in first_of_each(scope["socs"], "SoC").items():
+            help = f"add `{name}` to the spec's `socs`, or remove it here"
+            if not spec["socs"].damaged and not check_declared(node, socs, "a SoC", help=help):
+                node.reject()
+
+
+def view_of(spec: Node, soc: str, scopes: Sequence[Node]) -> SocView:
+    """`scopes` are those of `soc_scopes` that name this SoC."""
+    overrides = [scope for scope in scopes if scope.parent is spec["overrides"]]
+    whole = _merged(spec, overrides, soc, only=("types", "order"))
+
+    def merged(key: str) -> Fields:
+        return _merged(spec[key], [override[key] for override in overrides], soc)
+
+    def tensors(direction: str) -> list[TensorEntry]:
+        noun = direction[:-1]
+        present = [t for t in spec[direction] if "socs" not in t.children or t in scopes]
+        names = first_of_each((tensor["name"] for tensor in present), noun)
+        changes: dict[str, list[Node]] = {}
+        for change in (change for override in overrides for change in override[direction]):
+            if (name := change["name"]) and (
+                spec[direction].damaged or check_declared(name, names, f"an {noun}")
+            ):
+                changes.setdefault(name.value, []).append(change)
+            else:
+                change.damage()
+        return [
+            TensorEntry(name, defaults | _merged(name.parent or ABSENT, changes.get(key, ()), soc))
+            for key, name in names.items()
+        ]
+
+    defaults = merged("tensor_defaults")
+    inputs, outputs = tensors("inputs"), tensors("outputs")
+    return SocView(
+        whole.get("types", ABSENT),
+        whole.get("order", ABSENT),
+        inputs,
+        outputs,
+        merged("flags"),
+        merged("extra"),
+        any(spec[key].damaged for key in ("inputs", "outputs", "tensor_defaults", "overrides")),
+    )
+
+
+def _merged(base: Node, changes: Sequence[Node], soc: str, only: Collection[str] = ()) -> Fields:
+    changed: Fields = {}
+    for key, node in (entry for change in changes for entry in change.entries().items()):
+        if key == "name" or (only and key not in only):
+            continue
+        if (first := changed.setdefault(key, node)) is not node:
+            node.report(
+                CONFLICTING_OVERRIDES,
+                f"two overrides set `{key}` for {soc}",
+                f"remove {soc} from one override, or this key",
+                at_key=True,
+                related=(Related(first.key_span, "also set here"),),
+            )
+    return base.entries() | changed

@@ -1,0 +1,179 @@
+"""Reading a YAML spec into the model, with every finding in one go."""
+
+import re
+from collections.abc import Collection
+
+from opspec.checks import check_op, setting_fault, unknown_soc
+from opspec.config import Config
+from opspec.findings import NOWHERE, Finding, Span
+from opspec.limits import MAX_TENSORS
+from opspec.model import Op, Reading, Target
+from opspec.rules.definitions import INVALID_SETTING
+from opspec.rules.spec import INVALID_REFERENCE, MISSING_KEY, SPEC_TOO_LARGE, UNSUPPORTED_VERSION
+from opspec.settings import DEFAULT_FLAGS, FLAGS, in_force
+from opspec.spec.attrs import read_attrs
+from opspec.spec.document import Document, Node, parse
+from opspec.spec.example import read_example
+from opspec.spec.names import first_of_each, suggest
+from opspec.spec.overrides import SocView, check_scopes, soc_scopes, view_of
+from opspec.spec.rows import Rows, check_all_used, read_rows
+from opspec.spec.schema import check_schema
+from opspec.spec.tensors import check_dtypes_given, read_tensor
+from opspec.tree import DISK, Tree, UnreadableFile
+
+FORMAT_VERSION = 1
+_FLAG_KEYS = {flag.name: flag.key for flag in FLAGS}
+
+
+def read_spec(path: str, config: Config, tree: Tree = DISK) -> Reading:
+    try:
+        text = tree.utf8(path).decode("utf-8-sig", "replace")
+    except UnreadableFile as error:
+        return Reading(findings=(error.finding(path),))
+    return read_spec_text(path, text, config.extra_socs)
+
+
+def read_spec_text(path: str, text: str, extra_socs: Collection[str] = ()) -> Reading:
+    document = Document(path)
+    spec = parse(document, text)
+    if spec and _is_readable(spec):
+        check_schema(spec)
+    op = _op(spec, extra_socs) if spec else None
+    if op and not document.findings:
+        return Reading((op,))
+    if op:
+        document.findings += check_op(op, extra_socs)
+    # The name ties these findings to an op even when the YAML is broken.
+    stated = re.search(r"""^op:[ \t]*["']?(\w+)""", text, re.MULTILINE)
+    name = (op and op.name) or (stated and stated[1]) or None
+    # A mistake shows up once for each SoC that sees it.
+    findings: dict[tuple[str, Span], Finding] = {}
+    for finding in document.findings:
+        detail = finding.message if finding.rule == MISSING_KEY.name else finding.rule
+        findings.setdefault((detail, finding.span), finding._replace(op=name))
+    return Reading(findings=tuple(findings.values()))
+
+
+def _is_readable(spec: Node) -> bool:
+    version = spec["opspec"]
+    if type(version.value) is int and version.value != FORMAT_VERSION:
+        message = f"this opspec reads format {FORMAT_VERSION}, not {version.value}"
+        version.report(UNSUPPORTED_VERSION, message, "upgrade opspec, or write `opspec: 1`")
+        spec.reject()
+    elif len(spec["inputs"].children) + len(spec["outputs"].children) > MAX_TENSORS:
+        help = "for a list of tensors, use one with `dynamic: true`"
+        spec.report(SPEC_TOO_LARGE, f"the op has more than {MAX_TENSORS} tensors", help)
+        spec.reject()
+    return bool(spec)
+
+
+def _op(spec: Node, extra_socs: Collection[str]) -> Op:
+    """After a finding this is a partial op, good only for further checks."""
+    if "inputs" not in spec.children and "outputs" not in spec.children:
+        help = "add `inputs` or `outputs`, each a list of `{name: x, dtype: float16}`"
+        spec.report(MISSING_KEY, "the op has no tensors", help)
+    name, fallback = spec["op"].value or "", bool(spec["fallback"].value)
+    targets = _targets(spec, name, fallback, extra_socs)
+    check_all_used(spec)
+    attrs = read_attrs(spec["attrs"])
+    return Op(
+        name=name,
+        targets=targets,
+        attrs=attrs,
+        fallback=fallback,
+        strict_format=bool(spec["strict_format"].value),
+        launch_on_empty_outputs=bool(spec["launch_on_empty_outputs"].value),
+        hccl_groups=tuple(node.value for node in spec["hccl_groups"]),
+        hccl_servers=spec["hccl_servers"].value or {},
+        callbacks=spec["callbacks"].value or {},
+        comments={
+            section: tuple(text.value for text in node.one_or_many())
+            for section, node in spec["comments"].entries().items()
+        },
+        summary=spec["summary"].value or "",
+        reference=_reference(spec["reference"]) if spec["reference"] else None,
+        example=read_example(spec, attrs) if spec["example"] else None,
+        span=spec["op"].span if spec["op"] else spec.span,
+    )
+
+
+def _targets(spec: Node, name: str, fallback: bool, extra: Collection[str]) -> dict[str, Target]:
+    socs = first_of_each(spec["socs"], "SoC")
+    for soc, node in list(socs.items()):
+        if finding := unknown_soc(soc, node.span, extra):
+            spec.document.findings.append(finding)
+            node.reject()
+            del socs[soc]
+    check_scopes(spec, socs)
+    scopes_of: dict[str, list[Node]] = {}
+    for scope in soc_scopes(spec):
+        for soc in dict.fromkeys(node.value for node in scope["socs"]):
+            scopes_of.setdefault(soc, []).append(scope)
+
+    alike: dict[tuple[Node, ...], Target] = {}
+    targets = {}
+    for soc in socs or [""]:  # with no sound SoC, the rest of the spec is still checked
+        scopes = tuple(scopes_of.get(soc, ()))
+        if scopes not in alike:
+            alike[scopes] = _target(view_of(spec, soc, scopes), name, fallback)
+        if soc:
+            like = alike[scopes]
+            targets[soc] = Target(
+                soc, like.inputs, like.outputs, like.settings, socs[soc].span, like.rows_span
+            )
+    return targets
+
+
+def _target(view: SocView, name: str, fallback: bool) -> Target:
+    check_dtypes_given(view)
+    rows = read_rows(view)
+    names = None if view.damaged else [entry.name.value for entry in view.inputs]
+    inputs, outputs = (
+        tuple(read_tensor(entry, rows or Rows(1, {}, NOWHERE), names) for entry in entries)
+        for entries in (view.inputs, view.outputs)
+    )
+    settings = in_force(name, _stated_settings(view), fallback)
+    if rows is None or any(not t.fields.get("dtype") for t in view.inputs + view.outputs):
+        return Target("", (), (), settings)
+    if view.damaged and any(
+        n.damaged for t in view.inputs + view.outputs for n in t.fields.values()
+    ):
+        return Target("", (), (), settings)
+    return Target("", inputs, outputs, settings, rows_span=rows.span)
+
+
+def _stated_settings(view: SocView) -> dict[str, str]:
+    stated: dict[str, object] = dict(DEFAULT_FLAGS)
+    stated.update({_FLAG_KEYS[name]: node.value for name, node in view.flags.items() if node})
+    for key, node in view.extra.items():
+        if not node or node.value is None:
+            continue
+        value = str(node.value).lower() if isinstance(node.value, bool) else node.text
+        flag = next((flag.name for flag in FLAGS if flag.key == key), None)
+        if flag and value in ("true", "false"):
+            help = f"write `flags: {{{flag}: {value}}}`"
+            node.report(INVALID_SETTING, f"`{key}` is one of the flags", help, at_key=True)
+        elif fault := setting_fault(key, value):
+            node.report(INVALID_SETTING, *fault, at_key=True)
+        else:
+            stated[key] = value
+    return {
+        key: str(value).lower() if isinstance(value, bool) else str(value)
+        for key, value in stated.items()
+        if value is not None
+    }
+
+
+def _reference(node: Node) -> str:
+    reference: str = node.value
+    place, colon, function = reference.rpartition(":")
+    if not colon:
+        place, function = reference, ""
+    is_file = place.endswith(".py") and len(place) > len(".py") and place.isprintable()
+    is_module = all(part.isidentifier() for part in place.split("."))
+    if (is_file and not colon) or ((is_file or is_module) and function.isidentifier()):
+        return reference
+    likely = ":".join(place.rsplit(".", 1)) if is_module and "." in place and not colon else None
+    help = "write `module:function`, or `file.py:function` for a file beside the spec"
+    suggest(node, INVALID_REFERENCE, f"`{reference}` does not name a function", likely, help)
+    return reference
