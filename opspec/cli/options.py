@@ -31,6 +31,12 @@ def output_format_option(*choices: str) -> Callable[[Command], Command]:
     )
 
 
+def socs_option(help: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--soc", "socs", multiple=True, metavar="SOC", shell_complete=complete_soc, help=help
+    )
+
+
 def reading_options(command: Command) -> Command:
     """Adds `defines`, `include_dirs` and `config_file`, which `config_from` takes."""
     for option in (

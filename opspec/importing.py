@@ -1,0 +1,122 @@
+"""C++ and msopgen definitions to specs."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from opspec.config import Config
+from opspec.emit.spec import spec_text
+from opspec.errors import OpspecError
+from opspec.findings import Finding, Related, Span, has_errors, in_reading_order
+from opspec.intake import StrPath, StrPaths, existing_paths, take
+from opspec.model import Op, snake_case
+from opspec.parallel import Progress, map_items
+from opspec.rules.definitions import NOT_CARRIED, NOT_IMPORTED
+from opspec.sources import is_within, op_folder
+from opspec.spec.read import read_spec_text
+from opspec.tree import DISK, join
+from opspec.writing import write_files
+
+
+class Imported(NamedTuple):
+    files: Mapping[str, str]  # text by path: the specs that are new or replace a file
+    unchanged: tuple[str, ...]  # specs that already say what the definition says
+    findings: tuple[Finding, ...]
+    cpu_only: tuple[str, ...]
+
+    @property
+    def ok(self) -> bool:
+        return not has_errors(self.findings)
+
+    def write(self, *, keep_going: bool = False) -> None:
+        """Write every spec, or none."""
+        if not self.ok and not keep_going:
+            raise OpspecError(
+                "the definitions have errors, so no spec was written",
+                "see `findings`, or pass keep_going=True to leave those ops out",
+            )
+        write_files({path: text.encode() for path, text in self.files.items()})
+
+
+def import_specs(
+    paths: StrPaths,
+    output: StrPath | None = None,
+    *,
+    socs: Sequence[str] = (),
+    force: bool = False,
+    config: Config | None = None,
+    progress: Progress | None = None,
+) -> Imported:
+    """A spec for each definition, below `output` or in its op folder. Nothing is written."""
+    names = existing_paths(paths)
+    intake = take(names, socs, config, progress, one_set=False, ignore_specs=True)
+    destinations: dict[str, Op] = {}
+    for op in intake.ops:
+        path = join(_folder_for(op, names, output), f"{snake_case(op.name)}.yaml")
+        # Definitions for different SoCs, or names that differ only in case, would share a file.
+        while path in destinations:
+            path = f"{path.removesuffix('.yaml')}_{next(iter(op.targets))}.yaml"
+        destinations[path] = op
+
+    jobs = list(destinations.items())
+    results = map_items(lambda job: _spec_for(*job, force), jobs, progress)
+    files, unchanged, findings = {}, [], intake.findings
+    for (path, op), result in zip(jobs, results, strict=True):
+        if isinstance(result, Finding):
+            findings.append(result)
+            continue
+        if result is None:
+            unchanged.append(path)
+        else:
+            files[path] = result
+        help = "keep this in the C++; the tables do not depend on it"
+        findings += [
+            NOT_CARRIED.at(span, f"the spec does not carry {what}", help, op=op.name)
+            for span, what in op.uncarried
+        ]
+    found = tuple(in_reading_order(findings))
+    return Imported(files, tuple(unchanged), found, intake.project.cpu_only)
+
+
+def _folder_for(op: Op, paths: Sequence[str], output: StrPath | None) -> str:
+    folder = op_folder(op.span.path)
+    if output is None:
+        return folder
+    root = next((path for path in paths if is_within(folder, path)), folder)
+    return join(os.fspath(output), os.path.relpath(folder, root))
+
+
+def _spec_for(path: str, op: Op, force: bool) -> str | Finding | None:
+    """The text to write, or why not, or None if the file there already says the same."""
+    if os.path.lexists(path):
+        text = DISK.read(path).decode("utf-8-sig", "replace") if DISK.is_file(path) else ""
+        present = next(iter(read_spec_text(path, text, op.targets).ops), None)
+        if present and present.without_spec_parts() == op:
+            return None
+        if not force:
+            return NOT_IMPORTED.at(
+                op.span,
+                f"{path} exists, and differs from this definition",
+                "pass --force to replace it, or `-o DIR` to write elsewhere",
+                op=op.name,
+                related=[Related(Span(path), "the file in the way")],
+            )
+        if present and present.name == op.name:
+            op = _with_spec_parts(op, present)
+    text = spec_text(op)
+    back = read_spec_text(path, text, op.targets)
+    if back.ops == (op,):
+        return text
+    cause = back.findings[0].message if back.findings else "it would not read back the same"
+    message = f"a spec cannot hold {op.name}: {cause}"
+    return NOT_IMPORTED.at(
+        op.span, message, "keep it in C++, which every command reads", op=op.name
+    )
+
+
+def _with_spec_parts(op: Op, spec: Op) -> Op:
+    """C++ has no summary, reference or example, so those of a replaced spec are kept if they fit."""
+    kept = replace(op, summary=spec.summary, reference=spec.reference, example=spec.example)
+    fits = read_spec_text("", spec_text(kept), op.targets).ops
+    return kept if fits else replace(kept, example=None)
