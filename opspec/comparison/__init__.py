@@ -1,0 +1,1 @@
+"""Judging a device's outputs by the vendor's accuracy standards. See docs/compare.md."""

@@ -1,0 +1,82 @@
+"""What is expected: cases from their folders, or loose tensors taken as one nameless case."""
+
+import os
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from opspec.cases.manifest import MANIFEST, CaseOutput, is_case_folder, read_manifest
+from opspec.comparison.sources import Source, is_path, sources_of
+from opspec.errors import OpspecError, UsageError
+from opspec.tensors.shapes import Shape
+
+
+class Golden(NamedTuple):
+    name: str
+    source: Source
+    dtype: str | None = None
+    shape: Shape | None = None
+    entry: CaseOutput | None = None  # in the manifest
+
+
+class Case(NamedTuple):
+    goldens: tuple[Golden, ...]
+    name: str | None = None
+    inputs: Mapping[str, str] = {}  # a name, and its file below the folder
+    folder: str = ""
+    named: bool = True  # False for a bare array, file or list, whose names we made up
+
+
+def case_folders(expected: Any) -> dict[str, str] | None:
+    """Each case's name and folder; None if `expected` is not a folder at all."""
+    if not is_path(expected):
+        return None
+    path = os.fspath(expected)
+    if not os.path.exists(path):
+        raise UsageError(f"{path} does not exist", "give a case folder or a tensor file")
+    if os.path.basename(path) == MANIFEST:
+        path = os.path.dirname(path) or "."
+    if not os.path.isdir(path):
+        return None
+    if is_case_folder(path):
+        return {os.path.basename(os.path.abspath(path)): path}
+    folders = {os.path.relpath(case, path).replace(os.sep, "/"): case for case in _below(path)}
+    if not folders:
+        raise OpspecError(
+            f"there is no case in {path}, so nothing was compared",
+            f"a case folder has a {MANIFEST}, as `opspec cases` writes it; "
+            "to compare two tensors, name their files",
+        )
+    return folders
+
+
+def _below(root: str) -> Iterator[str]:
+    def refuse(error: OSError) -> None:
+        raise OpspecError(
+            f"cannot read {error.filename}: {error.strerror}", "it may hold cases; make it readable"
+        )
+
+    for parent, names, _ in os.walk(root, onerror=refuse):
+        paths = {name: os.path.join(parent, name) for name in sorted(names) if name[0] != "."}
+        names[:] = [name for name, path in paths.items() if not is_case_folder(path)]
+        yield from filter(is_case_folder, paths.values())
+
+
+def read_case(name: str, folder: str) -> Case:
+    manifest = read_manifest(folder)
+    goldens = tuple(
+        Golden(out.name, Source(os.path.join(folder, out.file)), out.dtype, out.shape, out)
+        for out in manifest.outputs
+    )
+    if not goldens:
+        raise OpspecError("the case has no output, so nothing was compared")
+    return Case(goldens, name, {entry.name: entry.file for entry in manifest.inputs}, folder)
+
+
+def loose_case(expected: Any) -> Case:
+    found = sources_of(expected)
+    named = isinstance(found, dict) and not isinstance(expected, list | tuple)
+    if isinstance(found, Source):
+        stem = os.path.splitext(os.path.basename(found.file))[0] if found.file else "output"
+        found = {stem: found}
+    goldens = tuple(Golden(name, source, *source.stated()) for name, source in found.items())
+    return Case(goldens, named=named)
