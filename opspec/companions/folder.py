@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -71,8 +72,15 @@ def read_companions(
 class _Folder:
     def __init__(self, path: str, ops: Sequence[Op], config: Config, tree: Tree) -> None:
         self._path, self._config, self._tree = path, config, tree
-        self._ops = {op.name: op for op in ops}
-        self.sole_op = ops[0].name if len(ops) == 1 else None
+        # An op may be defined twice, for different SoCs. It still has one prototype and README.
+        self._by_soc = {(op.name, soc): op for op in ops for soc in op.targets}
+        self._ops: dict[str, Op] = {}
+        for op in ops:
+            first = self._ops.get(op.name)
+            self._ops[op.name] = (
+                replace(first, targets={**op.targets, **first.targets}) if first else op
+            )
+        self.sole_op = ops[0].name if len(self._ops) == 1 else None
         self.unreadable: list[Finding] = []
 
     def read(self, paths: Sequence[str], parse: Callable[[Source], Parsed]) -> Iterator[Parsed]:
@@ -88,7 +96,9 @@ class _Folder:
 
     def binaries(self, paths: Sequence[str]) -> Iterator[Owned[BinaryJson]]:
         for file in filter(None, self.read(paths, _parse_if_kernel_list)):
-            yield from (Owned(op, file) for op in self._owners(file.source.path, [file.op_type]))
+            soc = soc_of(file.source.path) or ""
+            for op in self._owners(file.source.path, [file.op_type]):
+                yield Owned(self._by_soc.get((op.name, soc), op), file)
 
     def keys(self, paths: Sequence[str]) -> Iterator[Owned[SimplifiedKey]]:
         for file in self.read(paths, parse_simplified_key):

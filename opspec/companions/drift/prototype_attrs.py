@@ -1,13 +1,21 @@
 """The attributes of a prototype against those of its definition."""
 
 import math
+import re
 from collections.abc import Iterator
 
 from opspec.companions.drift.order import first_difference
-from opspec.companions.drift.wording import clauses, or_generate, quoted, sequence, value_text
+from opspec.companions.drift.wording import (
+    here_and_there,
+    or_generate,
+    quoted,
+    sequence,
+    value_text,
+)
 from opspec.companions.prototype import ProtoAttr, Registration
 from opspec.companions.source import Source, Word
 from opspec.config import Config
+from opspec.facts.dtypes import BY_NUMBER
 from opspec.facts.opdef import ATTR_SETTERS, attr_type_named
 from opspec.findings import Finding, Related
 from opspec.model import Attr, AttrValue, Op, float32
@@ -15,6 +23,8 @@ from opspec.rules import companions as rules
 from opspec.tree import Tree
 
 AttrPair = tuple[Attr, ProtoAttr]
+
+_NAME = re.compile(r"\b(?!true|false)[A-Za-z_]")
 
 
 def attr_findings(
@@ -37,16 +47,13 @@ def _out_of_place(source: Source, registration: Registration, op: Op) -> Iterato
     if at == len(expected):
         return
     known = set(names)
-    if missing := [name for name in expected if name not in known]:
-        message = f"the prototype lacks {quoted(missing)}: its attributes are {sequence(names)}"
-    else:
-        message = f"attribute `{expected[at]}` is out of place: the prototype has {sequence(names)}"
+    missing = [name for name in expected if name not in known]
+    fault = f"{quoted(missing)} missing" if missing else f"`{expected[at]}` out of place"
     word = registration.attrs[at].item.arguments[0] if names[at:] else registration.items[-1].macro
     yield rules.PROTO_ATTRS.at(
         source.span(word.extent),
-        f"{message}, and the definition's are {sequence(expected)}"
-        if missing
-        else f"{message}, but the definition has {sequence(expected)}",
+        f"the attributes are {sequence(names)}, with {fault}; "
+        f"the definition has {sequence(expected)}",
         or_generate(op, "list the definition's attributes first, in its order"),
         related=[Related(op.attrs[at].span, f"`{expected[at]}` has this position")],
         label=f"`{expected[at]}` belongs here",
@@ -56,7 +63,7 @@ def _out_of_place(source: Source, registration: Registration, op: Op) -> Iterato
 def _type_differs(source: Source, op: Op, attr: Attr, proto: ProtoAttr) -> Finding:
     return rules.PROTO_ATTRS.at(
         source.span(proto.type.extent),
-        f"attribute `{attr.name}` is {proto.type.text} here and {attr.type} in the definition",
+        here_and_there([("attribute", attr.name, proto.type.text, attr.type)]),
         or_generate(op, f"write `{ATTR_SETTERS[attr.type]}`, or change the definition"),
         related=[Related(attr.span, f"{attr.type} here")],
         replacement=ATTR_SETTERS[attr.type],
@@ -77,9 +84,8 @@ def _optionality_differs(source: Source, op: Op, pairs: list[AttrPair]) -> Itera
     words = ("required", "optional")
     yield rules.PROTO_OPTIONALITY.at(
         source.span(proto.item.macro.extent),
-        clauses(
-            f"attribute `{attr.name}` is {words[not attr.optional]} here "
-            f"and {words[attr.optional]} in the definition"
+        here_and_there(
+            ("attribute", attr.name, words[not attr.optional], words[attr.optional])
             for attr, _ in differing
         ),
         or_generate(op, advice),
@@ -90,33 +96,33 @@ def _optionality_differs(source: Source, op: Op, pairs: list[AttrPair]) -> Itera
 def _default_differs(
     source: Source, op: Op, attr: Attr, written: Word, config: Config, tree: Tree
 ) -> Iterator[Finding]:
+    from opspec.cpp.constants import constant_value  # loads the C++ parser
+
     assert attr.default is not None
-    expected = value_text(attr.default)
     text = " ".join(written.text.split())
-    value = default_value(written, source, config, tree)
-    if value is not None and _same_value(value, attr.default):
-        return
-    related = [Related(attr.span, f"the default is {expected} here")]
+    value = constant_value(written.text, source.path, config, tree)
     if value is None:
         yield rules.PROTO_NOT_COMPARED.at(
             source.span(written.extent),
             f"the value of `{text}` is unknown, so the default of `{attr.name}` was not compared",
             "write the value here, or name the folder of its header with `-I`",
-            related=related,
+            related=[Related(attr.span, f"the default is {value_text(attr.default)} here")],
         )
-    else:
+    elif not _same_value(value, attr.default):
+        here, there = text, value_text(attr.default)
+        if _NAME.search(text) and '"' not in text:
+            here += f" ({value_text(value)})"
+        if isinstance(attr.default, int) and "DT_" in text and attr.default in BY_NUMBER:
+            there = f"{BY_NUMBER[attr.default].cpp} ({there})"
+        advice = "give it the same default in both files"
+        if not attr.default and op.origin == "cpp":
+            advice += f"; `.{ATTR_SETTERS[attr.type]}()` with no argument means {there}"
         yield rules.PROTO_DEFAULT.at(
             source.span(written.extent),
-            f"attribute `{attr.name}` defaults to {text} here and to {expected} in the definition",
-            or_generate(op, "give it the same default in both files"),
-            related=related,
+            f"attribute `{attr.name}` defaults to {here} here and to {there} in the definition",
+            or_generate(op, advice),
+            related=[Related(attr.span, f"the default is {there} here")],
         )
-
-
-def default_value(written: Word, source: Source, config: Config, tree: Tree) -> AttrValue | None:
-    from opspec.cpp.constants import constant_value
-
-    return constant_value(written.text, source.path, config, tree)
 
 
 def _same_value(value: AttrValue, default: AttrValue) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from opspec.companions.drift.prototype_dtypes import dtype_findings
 from opspec.companions.drift.tensor_pairs import Pair, out_of_place, sides, tensor_pairs
-from opspec.companions.drift.wording import clauses, or_generate, sequence
+from opspec.companions.drift.wording import clauses, here_and_there, or_generate, sequence
 from opspec.companions.prototype import INPUT_MACROS, OUTPUT_MACROS, Registration
 from opspec.companions.source import Source
 from opspec.findings import Finding, Related
@@ -80,9 +80,8 @@ def _presence_differs(source: Source, op: Op, pairs: list[Pair]) -> Iterator[Fin
     )
     yield rules.PROTO_OPTIONALITY.at(
         source.span(proto.item.macro.extent),
-        clauses(
-            f"{kind} `{proto.name}` is {proto.presence} here "
-            f"and {declared.presence} in the definition"
+        here_and_there(
+            (kind, proto.name, proto.presence, declared.presence)
             for kind, declared, proto in differing
         ),
         or_generate(op, f"write `.{macro}({proto.name}, ...)`, or change the definition"),

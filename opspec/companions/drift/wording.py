@@ -19,7 +19,7 @@ def quoted(names: Iterable[str]) -> str:
 
 
 def sequence(names: Iterable[str]) -> str:
-    return f"({', '.join(names)})"
+    return f"({', '.join(names) or 'none'})"
 
 
 def rows_text(names: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -54,3 +54,15 @@ def clauses(texts: Iterable[str]) -> str:
     distinct = list(dict.fromkeys(texts))
     rest = [f"and {len(distinct) - _MOST_CLAUSES:,} more"] if distinct[_MOST_CLAUSES:] else []
     return "; ".join(distinct[:_MOST_CLAUSES] + rest)
+
+
+def here_and_there(differences: Iterable[tuple[str, str, str, str]]) -> str:
+    """From (kind, name, here, there): inputs `a` and `b` are required here and optional in..."""
+    groups: dict[tuple[str, str, str], dict[str, None]] = {}
+    for kind, name, here, there in differences:
+        groups.setdefault((kind, here, there), {})[name] = None
+    return clauses(
+        (f"{kind} {quoted(names)} is" if len(names) == 1 else f"{kind}s {quoted(names)} are")
+        + f" {here} here and {there} in the definition"
+        for (kind, here, there), names in groups.items()
+    )
