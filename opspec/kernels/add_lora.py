@@ -86,3 +86,16 @@ def _matmul(a: Array, b: Array, out: Array) -> None:
 
 def _column_tiles(matrix: Array) -> Array:
     return matrix.reshape(len(matrix), -1, TILE).swapaxes(0, 1)
+
+
+def explain_nan(*inputs: Array | None, scale: float, **_: int) -> str | None:
+    """With finite inputs, only an overflow can lead to NaN."""
+    if np.isnan(scale) or not all(a is None or np.isfinite(a).all() for a in inputs):
+        return None
+    return (
+        "a product with the weights, or `scale`, is past 65504 and so inf in float16; "
+        "that inf then meets a 0 or an inf of the other sign"
+    )
+
+
+add_lora.explain_nan = explain_nan  # type: ignore[attr-defined]

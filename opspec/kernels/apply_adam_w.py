@@ -4,8 +4,10 @@ import numpy as np
 
 from opspec.errors import OpspecError
 from opspec.executor import evaluate
+from opspec.executor.blocks import at_once
+from opspec.executor.casts import widen
 from opspec.executor.formulas import ONE, ZERO, Values, formula
-from opspec.executor.job import Array
+from opspec.executor.job import BLOCK, Array, span
 from opspec.kernels.shapes import check_rank, check_same_shape, wrong_shape
 
 SCALARS = ("beta1_power", "beta2_power", "lr", "weight_decay", "beta1", "beta2", "epsilon")
@@ -70,3 +72,45 @@ def _scalars(*tensors: Array) -> tuple[np.float32, ...]:
         if tensor.size != 1:
             raise wrong_shape(name, tensor, "hold one element", "pass a single value")
     return tuple([np.float32(tensor.item()) for tensor in tensors])
+
+
+@np.errstate(all="ignore")
+def explain_nan(*inputs: Array, amsgrad: bool, maximize: bool) -> str | None:
+    """Why the first NaN of `var` came out of finite inputs."""
+    arrays = (*inputs[:3], *inputs[10 : 12 if amsgrad else 11])
+    scalars = _scalars(*inputs[3:10])
+    constants = (scalars, maximize) if amsgrad else (None, scalars, maximize)
+    size = arrays[0].size
+    for start in range(0, size, BLOCK):
+        block = tuple(widen(span(a, start, min(start + BLOCK, size))) for a in arrays)
+        var, _, v = at_once(step, block, constants)
+        if (found := np.isnan(var) & np.isfinite(block).all(axis=0)).any():
+            w = np.maximum(v, block[-1]) if amsgrad else v
+            return _cause(w[found.argmax()], scalars, arrays[0].dtype.name)
+    return None
+
+
+def _cause(w: np.float32, scalars: tuple[np.float32, ...], dtype: str) -> str | None:
+    beta1_power, beta2_power, _, _, beta1, beta2, epsilon = scalars
+    if not np.isfinite(scalars).all():
+        return None
+    for name, beta, power in ("beta2", beta2, beta2_power), ("beta1", beta1, beta1_power):
+        if beta * power == 1:
+            cause = f"`{name}` times `{name}_power` is 1, so the bias correction divides by 0"
+            rounded = dtype == "bfloat16" and beta == 1
+            return cause + (f"; bfloat16 rounds a {name} of 0.999 to 1" if rounded else "")
+    if w < 0 and beta2 * beta2_power < 1:
+        negative = "`v` is negative" if 0 <= beta2 <= 1 else "`beta2` is outside 0 to 1"
+        return f"{negative}, so the step takes the square root of a negative number"
+    if w > 0 and beta2 * beta2_power > 1:
+        return (
+            "`beta2` times `beta2_power` is above 1, "
+            "so the step takes the square root of a negative number"
+        )
+    if w == 0 and epsilon == 0:
+        cause = "`epsilon` is 0, so the step is 0 / 0 where `m`, `v` and `grad` are 0"
+        return cause + ("; float16 rounds an epsilon of 1e-8 to 0" if dtype == "float16" else "")
+    return None
+
+
+apply_adam_w.explain_nan = explain_nan  # type: ignore[attr-defined]

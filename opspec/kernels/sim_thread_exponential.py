@@ -1,5 +1,9 @@
 """SimThreadExponential: exponential samples, in the order that a CUDA GPU would draw them."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
 import numpy as np
 
 from opspec.errors import OpspecError
@@ -10,7 +14,7 @@ from opspec.kernels.philox import philox, words
 from opspec.kernels.shapes import check_rank
 
 MOST_THREADS = 256 * 624
-COST = 20e-9
+COST = 20e-9  # for the four samples of one counter
 OLDER_SOCS = "ascend910b and ascend910_93"
 
 _STEP, _HALF_STEP = np.float32(2.0**-32), np.float32(2.0**-33)
@@ -44,29 +48,31 @@ def four_samples(
 def sim_thread_exponential(
     self: Array, *, count: int, lambd: float, seed: int, offset: int, soc: str
 ) -> tuple[Array]:
-    on_950 = soc == "ascend950"
     _check(self, count, lambd, offset, soc)
     out = np.empty(self.shape, self.dtype)
+    flat = out.ravel()
+    threads = np.arange(min(count, MOST_THREADS), dtype=np.uint32)
     # Row r holds position offset + r of every thread's stream, and one counter gives four rows.
-    width = min(count, MOST_THREADS)
-    threads = np.arange(width, dtype=np.uint32)
-    flat, jobs = out.ravel(), []
-    for row in range(-(offset % 4), -(-count // MOST_THREADS), 4):
-        rows = [
-            flat[r * width : (r + 1) * width] if r >= 0 else flat[:0] for r in range(row, row + 4)
-        ]
-        constants = (words((offset + row) % 2**64 // 4), words(seed), np.float32(lambd), on_950)
-        # The first and the last counter give samples that fall outside the tensor.
-        start = 0
-        for stop in sorted({row.size for row in rows} - {0}):
-            outputs = tuple(
-                row[start:stop] if row.size >= stop else np.empty(stop - start, out.dtype)
-                for row in rows
-            )
-            jobs.append(Job(four_samples, outputs, (threads[start:stop],), constants))
-            start = stop
+    rows = [flat[:0]] * (offset % 4)
+    rows += [flat[start : start + MOST_THREADS] for start in range(0, count, MOST_THREADS)]
+    rows += [flat[:0]] * (-len(rows) % 4)
+    jobs: list[Job] = []
+    for step in range(len(rows) // 4):
+        counter = offset % 2**64 // 4 + step
+        constants = (words(counter), words(seed), np.float32(lambd), soc == "ascend950")
+        jobs += _jobs(rows[4 * step : 4 * step + 4], threads, constants)
     execute(jobs, COST)
     return (out,)
+
+
+def _jobs(rows: list[Array], threads: Array, constants: tuple[Any, ...]) -> Iterator[Job]:
+    """Fills four rows. Samples past the end of a short row go to a scratch array."""
+    for start, stop in pairwise(sorted({0, *map(len, rows)})):
+        outputs = tuple(
+            row[start:stop] if len(row) >= stop else np.empty(stop - start, row.dtype)
+            for row in rows
+        )
+        yield Job(four_samples, outputs, (threads[start:stop],), constants)
 
 
 def _check(self: Array, count: int, lambd: float, offset: int, soc: str) -> None:
