@@ -63,7 +63,7 @@ class Tables(NamedTuple):
         ]
 
     def stale(self, folder: StrPath) -> list[str]:
-        """The tables in a folder that these definitions no longer give, among the requested SoCs."""
+        """The tables in a folder, for the requested SoCs, that the definitions no longer give."""
         return [
             join(os.fspath(folder), name)
             for name in DISK.listing(os.fspath(folder))[1]

@@ -116,7 +116,7 @@ def _spec_for(path: str, op: Op, force: bool) -> str | Finding | None:
 
 
 def _with_spec_parts(op: Op, spec: Op) -> Op:
-    """C++ has no summary, reference or example, so those of a replaced spec are kept if they fit."""
+    """C++ has no summary, reference or example, so those of the replaced spec are kept."""
     kept = replace(op, summary=spec.summary, reference=spec.reference, example=spec.example)
     fits = read_spec_text("", spec_text(kept), op.targets).ops
     return kept if fits else replace(kept, example=None)

@@ -168,7 +168,8 @@ def _check_lengths(nodes: list[Node], tensors: list[Tensor]) -> None:
         if rows != len(first.dtypes):
             node["type"].report(
                 INVALID_MSOPGEN,
-                f"`{tensor.name}` has {counted(rows, 'row')} and `{first.name}` has {len(first.dtypes)}",
+                f"`{tensor.name}` has {counted(rows, 'row')} "
+                f"and `{first.name}` has {len(first.dtypes)}",
                 "give every tensor one dtype for each row, repeating it if need be",
                 related=(Related(first.span, counted(len(first.dtypes), "row")),),
             )

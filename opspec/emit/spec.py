@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from opspec.emit.spec_tensors import (
     Entry,
@@ -24,7 +25,7 @@ def spec_text(op: Op) -> str:
     tensors, tensor_changes = _tensors(op)
     flags, flag_changes = _shared_and_own({s: _flags(t) for s, t in op.targets.items()}, _DEFAULTS)
     extra, extra_changes = _shared_and_own({s: _extra(op, t) for s, t in op.targets.items()}, {})
-    changes = [
+    changes: list[dict[str, Fields]] = [
         tensor_changes,
         {soc: {"flags": own} for soc, own in flag_changes.items() if own},
         {soc: {"extra": own} for soc, own in extra_changes.items() if own},
@@ -111,7 +112,7 @@ def _change(signature: Signature, base: Wording, base_defaults: Fields) -> Field
 
 
 def _order_matters(types: object) -> bool:
-    products = types if isinstance(types, list) else [types]
+    products: list[Any] = types if isinstance(types, list) else [types]
     return any(
         "rows" not in product and sum(isinstance(values, list) for values in product.values()) > 1
         for product in products

@@ -7,7 +7,7 @@ from opspec.model import Attr, AttrValue, ElementsOf, Example, ExampleTensor, Na
 from opspec.rules.spec import INVALID_VALUE
 from opspec.spec.attrs import attr_value
 from opspec.spec.document import Node
-from opspec.spec.names import check_declared
+from opspec.spec.names import check_declared, names_in_doubt
 
 
 def read_example(spec: Node, attrs: Sequence[Attr]) -> Example:
@@ -20,7 +20,7 @@ def read_example(spec: Node, attrs: Sequence[Attr]) -> Example:
             name: node
             for name, node in example[section].entries().items()
             if node
-            and (name in names or not spec[section].damaged)
+            and (name in names or not names_in_doubt(spec[section]))
             and check_declared(node, names, what, at_key=True)
         }
 
@@ -47,7 +47,7 @@ def read_example(spec: Node, attrs: Sequence[Attr]) -> Example:
 
     def value(node: Node, kind: str) -> AttrValue | NamedSize | ElementsOf:
         if kind == "int" and isinstance(node.value, dict):
-            if node["elements_of"] and not spec["inputs"].damaged:
+            if node["elements_of"] and not names_in_doubt(spec["inputs"]):
                 check_declared(node["elements_of"], inputs, "an input")
             return ElementsOf(node["elements_of"].value)
         if kind == "int" and isinstance(node.value, str) and node.value not in DTYPES:
@@ -55,11 +55,13 @@ def read_example(spec: Node, attrs: Sequence[Attr]) -> Example:
             return NamedSize(node.value)
         return 0 if node.damaged else attr_value(node, kind)
 
-    given_attrs = declared("attrs", list(types), "an attribute")
+    given_attrs = declared(
+        "attrs", [a["name"].value for a in spec["attrs"] if a["name"]], "an attribute"
+    )
     return Example(
         {name: int(node.value) for name, node in example["sizes"].entries().items() if node},
         {name: tensor(node) for name, node in declared("inputs", inputs, "an input").items()},
-        {name: value(node, types[name]) for name, node in given_attrs.items()},
+        {name: value(node, types[name]) for name, node in given_attrs.items() if name in types},
     )
 
 

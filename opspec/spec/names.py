@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 
 from opspec.facts.dtypes import DTYPES, suggest_dtype
 from opspec.facts.formats import FORMATS_OUTSIDE_TABLES, suggest_format
+from opspec.facts.socs import SOCS
 from opspec.findings import Related, Rule
 from opspec.phrases import closest, listed
 from opspec.rules.definitions import DUPLICATE_NAME, UNKNOWN_DTYPE, UNKNOWN_FORMAT
@@ -52,8 +53,17 @@ def check_declared(
         return True
     help = help or (f"the spec has {listed(declared)}" if declared else "the spec has none")
     message = f"`{name}` is not {what} of this op"
-    suggest(node, UNKNOWN_NAME, message, closest(name, declared), help, at_key=at_key)
+    # Real SoC names are all near each other, so nearness would prove nothing.
+    likely = None if name in SOCS else closest(name, declared)
+    suggest(node, UNKNOWN_NAME, message, likely, help, at_key=at_key)
     return False
+
+
+def names_in_doubt(entries: Node) -> bool:
+    """Whether a fault in a list of tensors or attributes may have hidden a name."""
+    return entries.damaged and (
+        not entries or not all(entry and entry["name"] for entry in entries.children.values())
+    )
 
 
 def first_of_each(names: Iterable[Node], noun: str) -> dict[str, Node]:
@@ -67,6 +77,5 @@ def first_of_each(names: Iterable[Node], noun: str) -> dict[str, Node]:
                 "remove one" if noun == "SoC" else "rename or remove one",
                 related=(Related(first.span, "first listed here"),),
             )
-            if name.parent is not None:
-                name.parent.damage()
+            name.reject()
     return firsts

@@ -3,10 +3,11 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from opspec.facts.socs import suggest_soc
 from opspec.findings import Related
 from opspec.rules.spec import CONFLICTING_OVERRIDES
 from opspec.spec.document import ABSENT, Node
-from opspec.spec.names import check_declared, first_of_each
+from opspec.spec.names import check_declared, first_of_each, names_in_doubt
 
 Fields = dict[str, Node]
 
@@ -25,7 +26,8 @@ class SocView(NamedTuple):
     outputs: list[TensorEntry]
     flags: Fields
     extra: Fields
-    damaged: bool  # part of it was rejected, so its absence proves nothing
+    input_names: Collection[str] | None  # None if a fault may have hidden one
+    fields_in_doubt: bool  # a fault in the defaults or an override may have hidden a field
 
 
 def soc_scopes(spec: Node) -> list[Node]:
@@ -35,10 +37,13 @@ def soc_scopes(spec: Node) -> list[Node]:
 
 
 def check_scopes(spec: Node, socs: Collection[str]) -> None:
+    """`socs` are the sound ones. A scope may also repeat a misspelt one, or spell it right."""
+    faulty = [node.text for node in spec["socs"].children.values() if node.rejected]
+    excused = {*faulty, *map(suggest_soc, faulty)}
     for scope in soc_scopes(spec):
         for name, node in first_of_each(scope["socs"], "SoC").items():
             help = f"add `{name}` to the spec's `socs`, or remove it here"
-            if not spec["socs"].damaged and not check_declared(node, socs, "a SoC", help=help):
+            if not socs or name in excused or not check_declared(node, socs, "a SoC", help=help):
                 node.reject()
 
 
@@ -57,7 +62,7 @@ def view_of(spec: Node, soc: str, scopes: Sequence[Node]) -> SocView:
         changes: dict[str, list[Node]] = {}
         for change in (change for override in overrides for change in override[direction]):
             if (name := change["name"]) and (
-                spec[direction].damaged or check_declared(name, names, f"an {noun}")
+                names_in_doubt(spec[direction]) or check_declared(name, names, f"an {noun}")
             ):
                 changes.setdefault(name.value, []).append(change)
             else:
@@ -76,7 +81,8 @@ def view_of(spec: Node, soc: str, scopes: Sequence[Node]) -> SocView:
         outputs,
         merged("flags"),
         merged("extra"),
-        any(spec[key].damaged for key in ("inputs", "outputs", "tensor_defaults", "overrides")),
+        None if names_in_doubt(spec["inputs"]) else [entry.name.value for entry in inputs],
+        spec["tensor_defaults"].damaged or spec["overrides"].damaged,
     )
 
 

@@ -115,7 +115,7 @@ def _targets(spec: Node, name: str, fallback: bool, extra: Collection[str]) -> d
     for soc in socs or [""]:  # with no sound SoC, the rest of the spec is still checked
         scopes = tuple(scopes_of.get(soc, ()))
         if scopes not in alike:
-            alike[scopes] = _target(view_of(spec, soc, scopes), name, fallback)
+            alike[scopes] = _target(spec, view_of(spec, soc, scopes), name, fallback)
         if soc:
             like = alike[scopes]
             targets[soc] = Target(
@@ -124,20 +124,15 @@ def _targets(spec: Node, name: str, fallback: bool, extra: Collection[str]) -> d
     return targets
 
 
-def _target(view: SocView, name: str, fallback: bool) -> Target:
+def _target(spec: Node, view: SocView, name: str, fallback: bool) -> Target:
     check_dtypes_given(view)
     rows = read_rows(view)
-    names = None if view.damaged else [entry.name.value for entry in view.inputs]
     inputs, outputs = (
-        tuple(read_tensor(entry, rows or Rows(1, {}, NOWHERE), names) for entry in entries)
-        for entries in (view.inputs, view.outputs)
+        tuple(read_tensor(entry, rows or Rows(1, {}, NOWHERE), view.input_names) for entry in side)
+        for side in (view.inputs, view.outputs)
     )
     settings = in_force(name, _stated_settings(view), fallback)
-    if rows is None or any(not t.fields.get("dtype") for t in view.inputs + view.outputs):
-        return Target("", (), (), settings)
-    if view.damaged and any(
-        n.damaged for t in view.inputs + view.outputs for n in t.fields.values()
-    ):
+    if rows is None or view.fields_in_doubt or spec["inputs"].damaged or spec["outputs"].damaged:
         return Target("", (), (), settings)
     return Target("", inputs, outputs, settings, rows_span=rows.span)
 

@@ -1,6 +1,7 @@
 """From `types` to a column of values for each variable."""
 
 import math
+from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
@@ -9,7 +10,13 @@ from opspec.facts.formats import FORMATS, format_named, suggest_format
 from opspec.findings import NOWHERE, Related, Span
 from opspec.limits import MAX_CELLS, MAX_ROWS
 from opspec.phrases import closest, counted, listed
-from opspec.rules.spec import INVALID_VALUE, SPEC_TOO_LARGE, UNKNOWN_VARIABLE, UNUSED_VARIABLE
+from opspec.rules.spec import (
+    INVALID_VALUE,
+    MISSING_KEY,
+    SPEC_TOO_LARGE,
+    UNKNOWN_VARIABLE,
+    UNUSED_VARIABLE,
+)
 from opspec.spec.document import ABSENT, Node
 from opspec.spec.names import report_unknown_value, suggest
 from opspec.spec.overrides import SocView
@@ -88,21 +95,28 @@ def read_rows(view: SocView) -> Rows | None:
 
 
 def check_all_used(spec: Node) -> None:
-    """Call last: any fault in a tensor or a variable may be why another looks unused."""
-    scopes = [spec, *spec["overrides"]]
-    holders = [s["tensor_defaults"] for s in scopes]
-    holders += [t for s in scopes for direction in ("inputs", "outputs") for t in s[direction]]
-    parts = ("types", "tensor_defaults", "inputs", "outputs", "overrides")
-    if any(spec[part].damaged for part in parts):
+    """Call last: a tensor with a wrong variable, or none, is why another looks unused."""
+    if any(f.rule in (UNKNOWN_VARIABLE.name, MISSING_KEY.name) for f in spec.document.findings):
         return
-    used = {holder[field].text for holder in holders for field in COLUMN_KINDS if holder[field]}
+    scopes = [spec, *spec["overrides"]]
+    used = {text.upper() for text in _field_texts(spec)}
     for scope in scopes:
         for name, node in _declarations(scope["types"]).items():
-            if name not in used:
+            if (name.upper() not in used or not is_variable(name)) and not node.rejected:
                 help = f"remove it, or give a tensor `dtype: {name}` or `format: {name}`"
                 if not is_variable(name):
                     help = f"`{name}` is a format; give the variable another name"
                 node.report(UNUSED_VARIABLE, f"no tensor uses `{name}`", help, at_key=True)
+
+
+def _field_texts(node: Node) -> Iterator[str]:
+    """The text of each field that may hold a variable, even in a part that was rejected."""
+    for key, child in node.children.items():
+        if child.children:
+            if key not in ("types", "attrs", "example"):
+                yield from _field_texts(child)
+        elif child.source is not None and (key in COLUMN_KINDS or child.rejected):
+            yield child.text
 
 
 def _is_table(types: Node) -> bool:

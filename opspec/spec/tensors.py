@@ -17,7 +17,7 @@ _PRESENCES: tuple[Presence, ...] = ("optional", "dynamic", "virtual")
 def check_dtypes_given(view: SocView) -> None:
     for tensor in view.inputs + view.outputs:
         entry = tensor.name.parent or ABSENT
-        if "dtype" not in tensor.fields and not view.damaged:
+        if "dtype" not in tensor.fields and not view.fields_in_doubt:
             help = "add `dtype: float16`, or a variable from `types`"
             entry.report(MISSING_KEY, "`dtype` is missing", help)
             entry.damage()
