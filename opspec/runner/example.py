@@ -1,0 +1,117 @@
+"""The call to make when no input is given: the spec's example, varied by the caller's choices."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from opspec.errors import UsageError
+from opspec.model import ElementsOf, Example, ExampleTensor, NamedSize, Tensor
+from opspec.runner.arrays import Recipe
+from opspec.runner.choices import Choices, checked_shape
+from opspec.runner.names import grouped, members, require_known, split_member
+from opspec.runner.rows import Rows, Slot
+from opspec.tensors.shapes import Shape
+
+Recipes = dict[str, Recipe | list[Recipe]]
+Template = tuple[int | str, ...]
+
+_DEFAULT_SHAPE = (4, 8)
+_DEFAULT_LIST_LENGTH = 2
+
+
+class Draft(NamedTuple):
+    """A call whose dtypes are still open."""
+
+    inputs: Recipes
+    attrs: Mapping[str, Any]
+
+
+def full_example(rows: Rows, choices: Choices) -> Example:
+    """The example with an entry for each input of the call. Naming an optional input adds it."""
+    example = rows.op.example or Example({}, {}, {})
+    shaped = [split_member(name)[0] for name in choices.shapes]
+    require_known(shaped, rows.inputs, rows.op.name, "input")
+    require_known(choices.sizes, example.sizes, f"the example of {rows.op.name}", "size")
+    inputs = {
+        name: example.inputs.get(name, ExampleTensor((1,) if tensor.scalar else _DEFAULT_SHAPE))
+        for name, tensor in rows.inputs.items()
+        if not tensor.optional or name in (*example.inputs, *shaped, *choices.dtypes)
+    }
+    return example._replace(inputs=inputs)
+
+
+def main_template(example: Example) -> Template:
+    """The shape that a `--shape` with no name replaces: the first that is more than one number."""
+    templates = [tensor.shape for tensor in example.inputs.values()]
+    return next((shape for shape in templates if not is_single(shape)), (1,))
+
+
+def is_single(template: Template) -> bool:
+    return all(size == 1 for size in template)
+
+
+def draft(rows: Rows, choices: Choices, attrs: Mapping[str, Any]) -> Draft:
+    example = full_example(rows, choices)
+    main = main_template(example)
+    sizes = _sizes(example, main, choices)
+    lists = [name for name, tensor in rows.inputs.items() if tensor.presence == "dynamic"]
+    shapes = grouped(choices.shapes, lists)
+    require_known(shapes, rows.inputs, rows.op.name, "input")
+    inputs: Recipes = {}
+    for name, entry in example.inputs.items():
+        shape: Shape | list[Shape] | None = shapes.get(name)
+        if shape is None and entry.shape == main:
+            shape = choices.shape
+        if shape is None:
+            shape = checked_shape([sizes[d] if isinstance(d, str) else d for d in entry.shape])
+        inputs[name] = _recipes(rows.inputs[name], entry, shape)
+    stated = {name: _attribute(value, sizes, inputs) for name, value in example.attrs.items()}
+    return Draft(inputs, stated | dict(attrs))
+
+
+def wanted_dtypes(rows: Rows, choices: Choices, inputs: Recipes) -> dict[Slot, str]:
+    wanted = choices.wanted(rows)
+    if choices.dtype:
+        wanted.setdefault(rows.main(inputs), choices.dtype)
+    return wanted
+
+
+def example_row(rows: Rows, choices: Choices, inputs: Recipes, outputs: Mapping[Slot, str]) -> int:
+    """The first row that suits the choices. A choice of outputs is left to the caller."""
+    wanted = wanted_dtypes(rows, choices, inputs) | dict(outputs)
+    row = rows.preferring(rows.held(rows.matching(wanted), inputs), choices.dtype, inputs)
+    return rows.the_one(wanted | {Slot("input", n): rows.inputs[n].dtypes[row] for n in inputs})
+
+
+def _sizes(example: Example, main: Template, choices: Choices) -> dict[str, int]:
+    """A new main shape sets the sizes that it names, so that the other inputs follow it."""
+    pairs = zip(main, choices.shape or (), strict=False)
+    implied = {name: size for name, size in pairs if isinstance(name, str)}
+    for name, size in choices.sizes.items():
+        if implied.get(name, size) != size:
+            raise UsageError(
+                f"the size `{name}` is given as {size}, and by the shape as {implied[name]}",
+                "give only one of the two",
+            )
+    return {**example.sizes, **implied, **choices.sizes}
+
+
+def _recipes(
+    tensor: Tensor, entry: ExampleTensor, shape: Shape | list[Shape]
+) -> Recipe | list[Recipe]:
+    if not isinstance(shape, list):
+        if tensor.presence != "dynamic":
+            return Recipe(shape, entry.range, entry.values)
+        shape = [shape] * (_DEFAULT_LIST_LENGTH if entry.list_length is None else entry.list_length)
+    return [Recipe(each, entry.range, entry.values) for each in shape]
+
+
+def _attribute(value: Any, sizes: Mapping[str, int], inputs: Recipes) -> Any:
+    if isinstance(value, NamedSize):
+        return sizes[value.name]
+    if isinstance(value, ElementsOf):
+        recipes = members(inputs)
+        return sum(math.prod(recipe.shape) for name, _, recipe in recipes if name == value.input)
+    if isinstance(value, tuple):
+        return [_attribute(item, sizes, inputs) for item in value]
+    return value

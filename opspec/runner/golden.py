@@ -1,0 +1,114 @@
+"""The vendor's golden.py: where its function is, and the keywords that its test kit passes."""
+
+import ast
+from collections.abc import Mapping
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from opspec.errors import OpspecError
+from opspec.facts.socs import SOCS, current_name
+from opspec.model import Op, Target, Tensor
+from opspec.runner.call import Call
+from opspec.runner.names import quoted
+
+_TABLES = ("__golden__", "__spec__")
+
+
+def is_golden(module: ModuleType) -> bool:
+    return any(isinstance(vars(module).get(table), dict) for table in _TABLES)
+
+
+def refuse_network_client(tree: ast.Module, path: str) -> None:
+    """Some golden.py files compute nothing, but unpickle what a server sends them."""
+    nodes = list(ast.walk(tree))
+    if not any(isinstance(node, ast.Name) and node.id in _TABLES for node in nodes):
+        return
+    for node in nodes:
+        if (isinstance(node, ast.Import) and any(a.name == "socket" for a in node.names)) or (
+            isinstance(node, ast.ImportFrom) and node.module == "socket"
+        ):
+            raise OpspecError(
+                f"{path}:{node.lineno}: this golden file imports socket, so opspec does not run it",
+                "use a reference that computes the result itself",
+            )
+
+
+def names_op(name: object, op: Op, target: Target) -> bool:
+    """The test kit knows an op by its kernel's name, and people place its underscores freely."""
+    known = (op.name, target.settings.get("opInterface.value", op.name))
+    return str(name).replace("_", "").lower() in (each.replace("_", "").lower() for each in known)
+
+
+def entry_point(module: ModuleType, op: Op, target: Target, path: str) -> Any:
+    """The function that the file registers for the op's kernel, or its dotted name."""
+    kernels = _table(_table(vars(module), "__golden__"), "kernel")
+    specs = _table(vars(module), "__spec__")
+    for name, function in kernels.items():
+        if names_op(name, op, target):
+            return function
+    for name, spec in specs.items():
+        if names_op(name, op, target):
+            return f"{spec}.golden" if isinstance(spec, str) else getattr(spec, "golden", None)
+    others = [str(name) for name in (*kernels, *specs)]
+    raise OpspecError(
+        f"{path} has no kernel-level entry for {op.name}"
+        + (f", only for {quoted(others)}" if others else ""),
+        f"name a function that takes NumPy arrays in the definition's order: `{path}:FUNCTION`",
+    )
+
+
+def _table(holder: Mapping[Any, Any], key: str) -> Mapping[Any, Any]:
+    table = holder.get(key)
+    return table if isinstance(table, dict) else {}
+
+
+def writable_inputs(target: Target, call: Call) -> list[Any]:
+    """Copies, since these functions may compute in place."""
+    return [
+        [np.array(array, order="C") for array in value]
+        if isinstance(value := call.inputs.get(tensor.name), list)
+        else (None if value is None else np.array(value, order="C"))
+        for tensor in target.inputs
+    ]
+
+
+def keywords(target: Target, call: Call) -> dict[str, Any]:
+    def by_input(words: list[str]) -> tuple[Any, ...]:
+        values = (call.inputs.get(tensor.name) for tensor in target.inputs)
+        pairs = zip(words, values, strict=True)
+        return tuple((word,) * len(v) if isinstance(v, list) else word for word, v in pairs)
+
+    def dtype(tensor: Tensor) -> str:
+        return tensor.dtypes[call.row].replace("double", "float64")
+
+    input_formats = by_input([tensor.formats[call.row] for tensor in target.inputs])
+    output_formats = tuple(tensor.formats[call.row] for tensor in target.outputs)
+    short_soc = short_soc_version(target.soc)
+    chips = SOCS[target.soc].chips if target.soc in SOCS else ()
+    return {
+        "short_soc_version": short_soc,
+        "full_soc_version": chips[0].rstrip("_*") if chips else short_soc,
+        "testcase_name": "opspec",
+        "golden_mode": "Enable",
+        "input_dtypes": by_input([dtype(tensor) for tensor in target.inputs]),
+        "output_dtypes": tuple(dtype(tensor) for tensor in target.outputs),
+        "input_formats": input_formats,
+        "input_ori_formats": input_formats,
+        "output_formats": output_formats,
+        "output_ori_formats": output_formats,
+        "input_ori_shapes": tuple(_shapes(call.inputs.get(t.name)) for t in target.inputs),
+        "output_ori_shapes": (None,) * len(target.outputs),
+        **call.case_keywords,
+    }
+
+
+def short_soc_version(soc: str) -> str:
+    """`ascend910b` is `Ascend910B`."""
+    name = current_name(soc).upper()
+    return name.replace("ASCEND", "Ascend").replace("KIRIN", "Kirin").replace("LITE", "Lite")
+
+
+def _shapes(value: Any) -> Any:
+    return tuple(map(_shapes, value)) if isinstance(value, list) else getattr(value, "shape", None)

@@ -1,0 +1,91 @@
+"""Calling a reference: in opspec's own convention, or in that of the vendor's golden.py."""
+
+import inspect
+from typing import Any, SupportsIndex
+
+from opspec.model import Target
+from opspec.phrases import counted
+from opspec.runner import golden
+from opspec.runner.call import Call
+from opspec.runner.failures import ReferenceFailed, users_code
+from opspec.runner.loading import Loaded
+from opspec.runner.names import quoted
+from opspec.tensors.dtypes import can_hold, numpy_dtype
+
+
+class OutputDtypes(tuple[str, ...]):
+    """The outputs' dtypes in order. An output's name serves as an index too."""
+
+    names: tuple[str, ...]
+
+    def __getitem__(self, key: SupportsIndex | slice | str) -> Any:
+        return super().__getitem__(self.names.index(key) if isinstance(key, str) else key)
+
+
+class Reference:
+    def __init__(self, loaded: Loaded, target: Target) -> None:
+        self._loaded, self._target = loaded, target
+        self._names = [tensor.name for tensor in target.inputs]
+        try:
+            self._signature: inspect.Signature | None = inspect.signature(loaded.function)
+        except (TypeError, ValueError):  # such as a ufunc
+            self._signature = None
+        self._parameters = dict(self._signature.parameters) if self._signature else {}
+        self._takes_any = any(p.kind is p.VAR_KEYWORD for p in self._parameters.values())
+        self._bound = loaded.is_ours
+
+    @property
+    def place(self) -> str:
+        """Its file and, where known, the line of its `def`."""
+        code = getattr(self._loaded.function, "__code__", None)
+        return f"{self._loaded.path}:{code.co_firstlineno}" if code else self._loaded.path
+
+    def __call__(self, call: Call) -> Any:
+        function, path, folder, is_golden, is_ours = self._loaded
+        inputs, keywords = self._golden_arguments(call) if is_golden else self._arguments(call)
+        if not self._bound:
+            self._require_binding(inputs, keywords)
+        if is_ours:
+            return function(*inputs, **keywords)
+        for tensor in self._target.outputs:
+            if can_hold(tensor.dtypes[call.row]):
+                numpy_dtype(tensor.dtypes[call.row])  # so that `astype("bfloat16")` works
+        with users_code(path, folder):
+            return function(*inputs, **keywords)
+
+    def explain_nan(self, call: Call) -> str | None:
+        """Why this call gives NaN, if the function carries an `explain_nan` that knows."""
+        explain = getattr(self._loaded.function, "explain_nan", None)
+        if explain is None:
+            return None
+        with users_code(self._loaded.path, self._loaded.folder):
+            reason = explain(*map(call.inputs.get, self._names), **call.attrs)
+        return str(reason) if reason else None
+
+    def _arguments(self, call: Call) -> tuple[list[Any], dict[str, Any]]:
+        keywords = call.attrs
+        if "soc" in self._parameters:
+            keywords = {"soc": self._target.soc} | keywords
+        if "output_dtypes" in self._parameters:
+            dtypes = OutputDtypes(tensor.dtypes[call.row] for tensor in self._target.outputs)
+            dtypes.names = tuple(tensor.name for tensor in self._target.outputs)
+            keywords = {"output_dtypes": dtypes} | keywords
+        return list(map(call.inputs.get, self._names)), keywords
+
+    def _golden_arguments(self, call: Call) -> tuple[list[Any], dict[str, Any]]:
+        keywords = golden.keywords(self._target, call) | call.attrs
+        if not self._takes_any:
+            keywords = {name: keywords[name] for name in self._parameters if name in keywords}
+        return golden.writable_inputs(self._target, call), keywords
+
+    def _require_binding(self, inputs: list[Any], keywords: dict[str, Any]) -> None:
+        try:
+            if self._signature:
+                self._signature.bind(*inputs, **keywords)
+        except TypeError as error:
+            raise ReferenceFailed(
+                f"{self.place}: the reference's parameters do not fit the op: {error}",
+                f"it gets {counted(len(inputs), 'input')} by position ({quoted(self._names)})"
+                + (f", and by keyword {quoted(keywords)}" if keywords else ""),
+            ) from None
+        self._bound = True

@@ -1,0 +1,101 @@
+"""Checking what a reference returns against the row."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from opspec.model import Tensor
+from opspec.phrases import counted
+from opspec.runner.call import Call, Tensors
+from opspec.runner.names import members, quoted
+from opspec.runner.rows import require_plain
+from opspec.tensors.dtypes import Array, dtype_name
+
+
+class BadResult(Exception):
+    """What the reference returned, and what it should have."""
+
+
+def checked_outputs(result: Any, outputs: Sequence[Tensor], call: Call) -> Tensors:
+    """New, contiguous arrays by name. An optional output that is None has no entry."""
+    checked: Tensors = {}
+    taken: list[Array] = []
+    for tensor, value in zip(outputs, _one_per_output(result, outputs), strict=True):
+        if value is None and tensor.optional:
+            continue
+        if tensor.optional:
+            require_plain(tensor, call.row, f"output `{tensor.name}`")
+        if tensor.presence == "dynamic":
+            checked[tensor.name] = [_array(item, tensor, call, taken) for item in value]
+        else:
+            checked[tensor.name] = _array(value, tensor, call, taken)
+    return checked
+
+
+def _one_per_output(result: Any, outputs: Sequence[Tensor]) -> Sequence[Any]:
+    values = result if isinstance(result, (tuple, list)) else (result,)
+    if len(values) == len(outputs):
+        for tensor, value in zip(outputs, values, strict=True):
+            if isinstance(value, (tuple, list)) != (tensor.presence == "dynamic"):
+                break
+        else:
+            return values
+    flat = _flat(values) if result is not None else []
+    lists = [index for index, tensor in enumerate(outputs) if tensor.presence == "dynamic"]
+    surplus = len(flat) - len(outputs)
+    if len(lists) == 1 and surplus >= 0:
+        start, end = lists[0], lists[0] + surplus + 1
+        return [*flat[:start], flat[start:end], *flat[end:]]
+    if not lists and surplus <= 0 and all(tensor.optional for tensor in outputs[len(flat) :]):
+        return flat + [None] * -surplus
+    raise BadResult(
+        f"{counted(len(flat), 'array') if flat else 'nothing'}, "
+        f"but the op has {counted(len(outputs), 'output')}",
+        f"return {quoted([tensor.name for tensor in outputs])}"
+        + (", in that order" if len(outputs) > 1 else "")
+        + (", with a list for each dynamic output" if lists else ""),
+    )
+
+
+def _flat(values: Sequence[Any]) -> list[Any]:
+    return [
+        item for value in values for item in (value if isinstance(value, tuple | list) else [value])
+    ]
+
+
+def _array(value: Any, tensor: Tensor, call: Call, taken: list[Array]) -> Array:
+    dtype = tensor.dtypes[call.row]
+    array = value if type(value) is np.ndarray else _converted(value, tensor)
+    if dtype_name(array.dtype) != dtype:
+        raise BadResult(
+            f"{dtype_name(array.dtype)} for output `{tensor.name}`, where the row has {dtype}",
+            f'convert it, as in `.astype("{dtype}")`',
+        )
+    if not (array.flags.carray and array.dtype.isnative) or _is_shared(array, call, taken):
+        array = array.astype(array.dtype.newbyteorder("="), order="C")
+    taken.append(array)
+    return array
+
+
+def _converted(value: Any, tensor: Tensor) -> Array:
+    kind = "None" if value is None else f"a {type(value).__name__}"
+    if hasattr(value, "__array__") or isinstance(value, int | float | complex):
+        try:
+            return np.asarray(value)
+        except (TypeError, ValueError, RuntimeError) as error:
+            kind += f" that NumPy cannot take ({error})"
+    raise BadResult(f"{kind} for output `{tensor.name}`", "return a NumPy array")
+
+
+def _is_shared(array: Array, call: Call, taken: list[Array]) -> bool:
+    """Whether it shares memory with an earlier output, or with an input."""
+    for other in taken:
+        if array is other or (
+            (array.base is not None or other.base is not None) and np.may_share_memory(array, other)
+        ):
+            return True
+    # An input reaches the reference as a read-only view, so only its base can be written to.
+    return array.base is not None and any(
+        np.may_share_memory(array, other) for _, _, other in members(call.inputs)
+    )
