@@ -22,5 +22,5 @@ def closest(word: str, choices: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
     by_lower = {choice.lower(): choice for choice in choices}
-    matches = get_close_matches(word[:100].lower(), by_lower, n=1, cutoff=0.7)
+    matches = get_close_matches(word[:100].lower(), by_lower, n=1, cutoff=0.65)
     return by_lower[matches[0]] if matches else None

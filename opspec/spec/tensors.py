@@ -30,10 +30,10 @@ def read_tensor(entry: TensorEntry, rows: Rows, inputs: Collection[str] | None) 
     def column(name: str) -> tuple[str, ...]:
         return rows.columns.get(name) or (name,) * rows.length
 
-    always_nd = given.get("value_depend") or given.get("scalar")
-    if always_nd:
-        _check_format_is_nd(entry)
-    formats = column("ND" if always_nd else given.get("format", "ND"))
+    formats = column(given.get("format", "ND"))
+    if (given.get("value_depend") or given.get("scalar")) and set(formats) != {"ND"}:
+        _refuse_own_format(entry.fields["format"])
+        formats = column("ND")
     unknown = given.get("unknown_format", formats)
     return Tensor(
         name=entry.name.value,
@@ -67,10 +67,9 @@ def _presence(entry: TensorEntry, given: dict[str, Any]) -> Presence:
     return stated[-1] if stated else "required"
 
 
-def _check_format_is_nd(entry: TensorEntry) -> None:
-    stated = entry.fields.get("format", ABSENT)
-    is_own = stated.parent is not None and "name" in stated.parent.children
-    if stated and is_own and stated.value != "ND":
+def _refuse_own_format(stated: Node) -> None:
+    """A format from `tensor_defaults` just gives way to ND."""
+    if stated.parent is not None and "name" in stated.parent.children and not stated.damaged:
         message = "the format of a scalar or `value_depend` tensor is always ND"
         stated.report(INVALID_VALUE, message, "remove `format`", replacement="ND")
 

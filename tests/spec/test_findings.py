@@ -184,7 +184,7 @@ def test_files_as_people_save_them_are_clean(findings, content):
         (f"{GOOD}summary: 算子的说明\n".encode("gbk"), "UTF-8"),
         (b"", "empty"),
         (b"- a\n", "mapping"),
-        (b"opspec: 1\nop: " + b"[" * 100_000, "deeper"),
+        (b"opspec: 1\nop: " + b"[" * 100_000, "nest"),
         (b"opspec: 1\nop: &a [*a]\n", "alias"),
         (
             b"a0: &a0 [x, x]\n"

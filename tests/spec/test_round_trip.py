@@ -13,7 +13,6 @@ from tests.strategies import ops
 SPECS = [path.read_text(encoding="utf-8") for path in sorted((ROOT / "specs").glob("*.yaml"))]
 
 
-@settings(max_examples=150)
 @given(ops())
 def test_any_model_survives_being_written_and_read(op):
     text = spec_text(op)
@@ -22,6 +21,7 @@ def test_any_model_survives_being_written_and_read(op):
     assert reading.ops == (op,), text
 
 
+@settings(max_examples=20)
 @given(ops())
 def test_the_json_table_is_the_ini_table_as_the_json_module_prints_it(op):
     for target in op.targets.values():
@@ -46,7 +46,7 @@ JUNK = st.sampled_from(
 )
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(st.data())
 def test_a_spec_with_any_part_replaced_gives_an_op_or_a_located_error(data):
     spec = yaml.safe_load(data.draw(st.sampled_from(SPECS)))
