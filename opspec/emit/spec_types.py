@@ -6,7 +6,7 @@ from typing import NamedTuple
 from opspec.emit.yaml_text import Block, block_lines
 
 _Row = tuple[str, ...]
-_LINE_COST = 40  # in characters: a shorter spec is worth somewhat longer lines
+_LINE_COST = 25  # in characters: a shorter spec is worth somewhat longer lines
 
 
 class Types(NamedTuple):

@@ -73,14 +73,14 @@ class Node:
 
     def __getitem__(self, key: str | int) -> "Node":
         child = self.children.get(key, ABSENT)
-        return _REJECTED if child.rejected else child
+        return _REJECTED if child.rejected or self.rejected else child
 
     def __iter__(self) -> Iterator["Node"]:
-        return (child for child in self.children.values() if not child.rejected)
+        return (child for child in self.children.values() if not (child.rejected or self.rejected))
 
     def entries(self) -> dict[str, "Node"]:
         """A mapping's children, the rejected ones too."""
-        return self.children if isinstance(self.value, dict) else {}
+        return self.children if isinstance(self.value, dict) and not self.rejected else {}
 
     def one_or_many(self) -> list["Node"]:
         return list(self) if isinstance(self.value, list) else [self] if self else []
@@ -202,17 +202,17 @@ class _Builder:
         else:
             node.value = {}
             for child_key, item in content:
-                self._add(node, self.build(item, child_key, node, depth + 1))
+                if isinstance(child_key.value, str):
+                    self._add(node, self.build(item, child_key, node, depth + 1))
+                else:
+                    stray = Node(self.document, child_key, None, None)
+                    stray.report(INVALID_YAML, "a key must be a word", "write a name here")
+                    node.damage()
         return node
 
     def _add(self, mapping: Node, child: Node) -> None:
         name = child.key.value
-        if not isinstance(name, str):
-            span = child.key_span
-            help = "write one name before the colon"
-            self.document.findings.append(INVALID_YAML.at(span, "a key must be a word", help))
-            mapping.damage()
-        elif first := mapping.children.get(name):
+        if (first := mapping.children.get(name)) is not None:
             child.report(
                 DUPLICATE_KEY,
                 f"`{name}` is given twice",

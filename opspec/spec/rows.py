@@ -44,8 +44,8 @@ class _Block(NamedTuple):
     values: dict[str, list[Node]]
 
 
-def is_variable(name: object) -> bool:
-    return isinstance(name, str) and name not in DTYPES and name not in _FORMATS
+def _needs_types(value: object, kind: str) -> bool:
+    return isinstance(value, str) and value not in (DTYPES if kind == "dtype" else _FORMATS)
 
 
 def read_rows(view: SocView) -> Rows | None:
@@ -56,7 +56,7 @@ def read_rows(view: SocView) -> Rows | None:
         (node, kind)
         for tensor in view.inputs + view.outputs
         for field, kind in COLUMN_KINDS.items()
-        if (node := tensor.fields.get(field)) and is_variable(node.value)
+        if (node := tensor.fields.get(field)) and _needs_types(node.value, kind)
     ]
     used: dict[str, Node] = {}
     checked = set()
@@ -102,9 +102,9 @@ def check_all_used(spec: Node) -> None:
     used = {text.upper() for text in _field_texts(spec)}
     for scope in scopes:
         for name, node in _declarations(scope["types"]).items():
-            if (name.upper() not in used or not is_variable(name)) and not node.rejected:
+            if (name.upper() not in used or name in _FORMATS) and not node.rejected:
                 help = f"remove it, or give a tensor `dtype: {name}` or `format: {name}`"
-                if not is_variable(name):
+                if name in _FORMATS:
                     help = f"`{name}` is a format; give the variable another name"
                 node.report(UNUSED_VARIABLE, f"no tensor uses `{name}`", help, at_key=True)
 
@@ -184,7 +184,7 @@ def _report_undeclared(use: Node, kind: str, types: Node, declared: dict[str, No
     name = use.value
     use.damage()
     literal = dtype_named(name) if kind == "dtype" else format_named(name) or suggest_format(name)
-    if literal:
+    if literal or name in _FORMATS:
         report_unknown_value(use, kind)
     elif types.rejected or (types.damaged and _lost_a_variable(types)):
         pass
