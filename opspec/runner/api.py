@@ -1,6 +1,6 @@
 """`opspec.run`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from opspec.config import Config
@@ -58,8 +58,11 @@ def runner_for(
     config: Config | None = None,
 ) -> Runner:
     """The runner for an op on the SoC that a table, chip or former name means."""
-    ops = (op,) if isinstance(op, Op) else find_ops(op, specs, config, soc if soc in SOCS else None)
-    found, target = _on_soc(ops, soc, config)
+
+    def definitions(table: str | None) -> Sequence[Op]:
+        return (op,) if isinstance(op, Op) else find_ops(op, specs, config, table)
+
+    found, target = _on_soc(definitions, soc, config)
     key = (id(found), target.soc, id(reference) if callable(reference) else reference)
     runner = _runners.get(key)
     if runner is None or runner.is_stale():
@@ -69,7 +72,10 @@ def runner_for(
     return runner
 
 
-def _on_soc(ops: Sequence[Op], soc: str, config: Config | None) -> tuple[Op, Target]:
+def _on_soc(
+    definitions: Callable[[str | None], Sequence[Op]], soc: str, config: Config | None
+) -> tuple[Op, Target]:
+    ops = definitions(soc if soc in SOCS else None)
     for op in ops:
         if soc in op.targets:
             return op, op.targets[soc]
@@ -77,7 +83,7 @@ def _on_soc(ops: Sequence[Op], soc: str, config: Config | None) -> tuple[Op, Tar
     name = resolve_soc(str(soc), [*tables, *(config.extra_socs if config else ())])
     # A table name stands for itself first, and only then for the same SoC's other name.
     for table in (name, *(each for each in tables if current_name(each) == current_name(name))):
-        for op in ops:
+        for op in definitions(table):  # again, as an msopgen JSON takes the SoC that is asked for
             if table in op.targets:
                 return op, op.targets[table]
     raise OpspecError(

@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from opspec.errors import UsageError
 from opspec.model import ElementsOf, Example, ExampleTensor, NamedSize, Tensor
 from opspec.runner.arrays import Recipe
@@ -26,32 +28,46 @@ class Draft(NamedTuple):
     attrs: Mapping[str, Any]
 
 
-def full_example(rows: Rows, choices: Choices) -> Example:
+def full_example(rows: Rows, choices: Choices, values: Mapping[str, Any]) -> Example:
     """The example with an entry for each input of the call. Naming an optional input adds it."""
     example = rows.op.example or Example({}, {}, {})
     shaped = [split_member(name)[0] for name in choices.shapes]
-    require_known(shaped, rows.inputs, rows.op.name, "input")
+    require_known([*shaped, *values], rows.inputs, rows.op.name, "input")
     require_known(choices.sizes, example.sizes, f"the example of {rows.op.name}", "size")
     inputs = {
         name: example.inputs.get(name, ExampleTensor((1,) if tensor.scalar else _DEFAULT_SHAPE))
         for name, tensor in rows.inputs.items()
-        if not tensor.optional or name in (*example.inputs, *shaped, *choices.dtypes)
+        if not tensor.optional or name in (*example.inputs, *shaped, *choices.dtypes, *values)
     }
+    for name, given in values.items():
+        inputs[name] = ExampleTensor(np.array(given, object, ndmin=1).shape, values=given)
     return example._replace(inputs=inputs)
 
 
 def main_template(example: Example) -> Template:
     """The shape that a `--shape` with no name replaces: the first that is more than one number."""
-    templates = [tensor.shape for tensor in example.inputs.values()]
-    return next((shape for shape in templates if not is_single(shape)), (1,))
+    return next(iter(free_templates(example)), (1,))
+
+
+def free_templates(example: Example) -> list[Template]:
+    """The shapes of the inputs that are neither a single number nor a fixed list of them."""
+    return [
+        tensor.shape
+        for tensor in example.inputs.values()
+        if not is_single(tensor.shape)
+        and (tensor.values is None or any(isinstance(size, str) for size in tensor.shape))
+    ]
 
 
 def is_single(template: Template) -> bool:
     return all(size == 1 for size in template)
 
 
-def draft(rows: Rows, choices: Choices, attrs: Mapping[str, Any]) -> Draft:
-    example = full_example(rows, choices)
+def draft(
+    rows: Rows, choices: Choices, attrs: Mapping[str, Any], values: Mapping[str, Any]
+) -> Draft:
+    """`attrs` override the example's, and `values` fix some inputs."""
+    example = full_example(rows, choices, values)
     main = main_template(example)
     sizes = _sizes(example, main, choices)
     lists = [name for name, tensor in rows.inputs.items() if tensor.presence == "dynamic"]
@@ -60,7 +76,7 @@ def draft(rows: Rows, choices: Choices, attrs: Mapping[str, Any]) -> Draft:
     inputs: Recipes = {}
     for name, entry in example.inputs.items():
         shape: Shape | list[Shape] | None = shapes.get(name)
-        if shape is None and entry.shape == main:
+        if shape is None and entry.shape == main and name not in values:
             shape = choices.shape
         if shape is None:
             shape = checked_shape([sizes[d] if isinstance(d, str) else d for d in entry.shape])

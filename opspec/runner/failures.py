@@ -12,7 +12,11 @@ from opspec.tensors.memory import TooLarge
 
 
 class ReferenceFailed(OpspecError):
-    """The reference raised an exception, or returned what the row does not allow."""
+    """The reference is at fault, or cannot take this call."""
+
+
+class BadOutputs(ReferenceFailed):
+    """The reference returned what the row does not allow."""
 
 
 @contextmanager

@@ -8,13 +8,10 @@ import numpy as np
 from opspec.model import Tensor
 from opspec.phrases import counted
 from opspec.runner.call import Call, Tensors
+from opspec.runner.failures import BadOutputs
 from opspec.runner.names import members, quoted
 from opspec.runner.rows import require_plain
 from opspec.tensors.dtypes import Array, dtype_name
-
-
-class BadResult(Exception):
-    """What the reference returned, and what it should have."""
 
 
 def checked_outputs(result: Any, outputs: Sequence[Tensor], call: Call) -> Tensors:
@@ -49,7 +46,7 @@ def _one_per_output(result: Any, outputs: Sequence[Tensor]) -> Sequence[Any]:
         return [*flat[:start], flat[start:end], *flat[end:]]
     if not lists and surplus <= 0 and all(tensor.optional for tensor in outputs[len(flat) :]):
         return flat + [None] * -surplus
-    raise BadResult(
+    raise BadOutputs(
         f"{counted(len(flat), 'array') if flat else 'nothing'}, "
         f"but the op has {counted(len(outputs), 'output')}",
         f"return {quoted([tensor.name for tensor in outputs])}"
@@ -68,7 +65,7 @@ def _array(value: Any, tensor: Tensor, call: Call, taken: list[Array]) -> Array:
     dtype = tensor.dtypes[call.row]
     array = value if type(value) is np.ndarray else _converted(value, tensor)
     if dtype_name(array.dtype) != dtype:
-        raise BadResult(
+        raise BadOutputs(
             f"{dtype_name(array.dtype)} for output `{tensor.name}`, where the row has {dtype}",
             f'convert it, as in `.astype("{dtype}")`',
         )
@@ -85,7 +82,7 @@ def _converted(value: Any, tensor: Tensor) -> Array:
             return np.asarray(value)
         except (TypeError, ValueError, RuntimeError) as error:
             kind += f" that NumPy cannot take ({error})"
-    raise BadResult(f"{kind} for output `{tensor.name}`", "return a NumPy array")
+    raise BadOutputs(f"{kind} for output `{tensor.name}`", "return a NumPy array")
 
 
 def _is_shared(array: Array, call: Call, taken: list[Array]) -> bool:

@@ -97,9 +97,9 @@ class Rows:
             raise refusals[0]
         return usable
 
-    def the_one(self, dtypes: Wanted) -> int:
+    def the_one(self, dtypes: Wanted, formats: Wanted | None = None) -> int:
         """The row for a call that fixes the dtype of each input that it has."""
-        rows = self.matching(dtypes)
+        rows = self.matching(dtypes, formats)
         for name, tensor in self.outputs.items():
             if len(choices := distinct(tensor.dtypes[row] for row in rows)) > 1:
                 raise OpspecError(

@@ -15,12 +15,12 @@ from opspec.runner.attributes import Attributes
 from opspec.runner.call import Call, Tensors
 from opspec.runner.choices import Choices
 from opspec.runner.example import Draft, draft, example_row
-from opspec.runner.failures import ReferenceFailed
+from opspec.runner.failures import BadOutputs
 from opspec.runner.given import typed_inputs
 from opspec.runner.loading import Function, ReferenceChoice, Source, load, locate
 from opspec.runner.names import dtype_from, members, require_known
 from opspec.runner.reference import Reference
-from opspec.runner.results import BadResult, checked_outputs
+from opspec.runner.results import checked_outputs
 from opspec.runner.rows import Rows, Slot, Unsupported, Wanted, distinct
 from opspec.tensors.dtypes import Array, dtype_name, kind_of
 from opspec.tensors.memory import require_memory
@@ -38,6 +38,7 @@ class Runner:
         self.rows = Rows(op, target)
         self.attributes = Attributes(op)
         self._choice = reference
+        self._reference: Reference | None = None
         self._names = list(self.rows.inputs)
         self._has_lists = any(tensor.presence == "dynamic" for tensor in target.inputs)
         self._known_rows: dict[tuple[Any, ...], int] = {}
@@ -46,10 +47,11 @@ class Runner:
     def source(self) -> Source | Function:
         return self._choice if callable(self._choice) else locate(self.op, self._choice)
 
-    @cached_property
     def reference(self) -> Reference:
-        """Imported only once a call has passed its checks."""
-        return Reference(load(self.source, self.op, self.target), self.target)
+        """Imported on first use, which is after a call has passed its checks."""
+        if self._reference is None:
+            self._reference = Reference(load(self.source, self.op, self.target), self.target)
+        return self._reference
 
     def is_stale(self) -> bool:
         """Whether the reference's file has changed since it was found."""
@@ -114,7 +116,7 @@ class Runner:
         return Call(row, views, self.attributes.complete(attrs))
 
     def example_call(self, attrs: Mapping[str, Any], outputs: Wanted, choices: Choices) -> Call:
-        example = draft(self.rows, choices, attrs)
+        example = draft(self.rows, choices, attrs, {})
         row = example_row(self.rows, choices, example.inputs, outputs)
         return self.made_call(example, row, choices.seed)
 
@@ -155,13 +157,13 @@ class Runner:
         return 2 * inputs + outputs + longest * _SCRATCH_BYTES_PER_ELEMENT
 
     def compute(self, call: Call) -> Tensors:
-        result = self.reference(call)
+        reference = self.reference()
+        result = reference(call)
         try:
             return checked_outputs(result, self.target.outputs, call)
-        except BadResult as error:
-            what, advice = error.args
-            message = f"{self.reference.place}: the reference returned {what}"
-            raise ReferenceFailed(message, advice) from None
+        except BadOutputs as error:
+            message = f"{reference.place}: the reference returned {error.message}"
+            raise BadOutputs(message, error.help) from None
 
 
 def _dtype(name: str, value: Array | list[Array]) -> str | None:

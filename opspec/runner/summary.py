@@ -48,7 +48,7 @@ def summarise(runner: Runner, call: Call, outputs: Tensors) -> Summary:
         described(runner.rows.inputs, call.inputs),
         {name: as_typed(value) for name, value in call.attrs.items()},
         results,
-        runner.reference.explain_nan(call) if any(each["nan"] for each in results) else None,
+        runner.reference().explain_nan(call) if any(each["nan"] for each in results) else None,
     )
 
 
