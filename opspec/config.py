@@ -76,6 +76,8 @@ class _ConfigFile:
         self._only_keys(generate, (*_GENERATED_KINDS, "license-header"), "generate")
         exclude = self._patterns(self._strings(top, "exclude", "third_party"))
         baseline = self._value(top, "baseline", str, "", 'baseline = "ci/baseline.json"')
+        if not baseline.isprintable():
+            self._fail(["baseline"], "`baseline` is not a file name", "separate folders with `/`")
         return Config(
             root=self.root,
             defines=self._defines(top),

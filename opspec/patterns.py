@@ -23,7 +23,7 @@ class PathPatterns:
     @staticmethod
     def advice_on(pattern: str) -> str | None:
         """How to mend a pattern that would not do what its writer expects."""
-        if "\\" in pattern:
+        if "\\" in pattern or not pattern.isprintable():  # TOML reads "a\b" as a backspace
             return "separate folders with `/`"
         if pattern.startswith("!") or re.search(r"[\[\]{}]", pattern):
             return "only `*`, `?` and `**` are special; list each case as a pattern of its own"

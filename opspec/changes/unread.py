@@ -32,6 +32,9 @@ class Unread:
             if error.severity == "error" and (error.op, error.span.path) not in read
         ]
 
+    def key(self, error: Finding) -> Hashable:
+        return self.side.relative(error.span.path), error.rule, error.op, error.message
+
     def may_be(self, other: Definition, other_side: Side) -> bool:
         """Whether an op of the other side may be one that was not read on this one."""
         if other.op.name in self._names:
@@ -71,17 +74,23 @@ class Unread:
 
 
 def uncompared(old: Unread, new: Unread, excuse_unchanged: bool) -> Iterator[Finding]:
+    """A fault that both sides have is reported once."""
+    shared = set(map(old.key, old.errors)) & set(map(new.key, new.errors))
     same: set[Hashable] = set()
     if excuse_unchanged and old.errors and new.errors:
         same = set(old.fingerprints.values()) & set(new.fingerprints.values())
     for unread, which in ((old, "old"), (new, "new")):
         for error in unread.errors:
-            finding = unread.side.locate(error)._replace(rule=UNCOMPARED.name)
-            if not same or unread.fingerprints[error] not in same:
-                yield finding._replace(message=f"the {which} side cannot be read: {error.message}")
-            elif unread is new:
-                message = f"the same on both sides, but cannot be read: {error.message}"
-                yield finding._replace(severity="note", message=message)
+            is_same = bool(same) and unread.fingerprints[error] in same
+            on_both = is_same or unread.key(error) in shared
+            if on_both and unread is old:
+                continue
+            cause = "neither side can be read" if on_both else f"the {which} side cannot be read"
+            yield unread.side.locate(error)._replace(
+                rule=UNCOMPARED.name,
+                severity="note" if is_same else "error",
+                message=f"{cause}{', but the two are the same' * is_same}: {error.message}",
+            )
 
 
 def words_in(path: str, tree: Tree) -> set[str]:

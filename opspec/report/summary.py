@@ -36,10 +36,15 @@ def validation_summary(result: "Validation", notes_shown: bool, colour: bool) ->
     lines = [f"{checked}: {paint(', '.join(totals), _style(counts), colour)}."]
     if result.findings:
         lines.append(_by_rule(result.findings))
+    if result.baseline_saved:
+        lines.append(f"Wrote {one_line(result.baseline or '')}.")
     if left_out := _left_out(result):
         lines.append(f"Not shown: {listed(left_out)}.")
     if passed_over := _passed_over(result):
         lines.append(f"Passed over: {listed(passed_over)}.")
+    if result.unread:
+        files = counted(result.unread, "file")
+        lines.append(f"Not checked in full: {files} that an accepted error keeps from being read.")
     if counts["note"] and not notes_shown:
         lines.append("To see the notes, add `--notes`.")
     if counts["error"] or counts["warning"]:

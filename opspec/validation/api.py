@@ -22,7 +22,7 @@ from opspec.validation.selection import (
     select,
     select_changed,
 )
-from opspec.validation.suppressions import Suppressions
+from opspec.validation.suppressions import without_suppressed
 
 if TYPE_CHECKING:
     from opspec.validation.baseline import Baseline
@@ -36,9 +36,11 @@ class Validation(NamedTuple):
     files: int
     cpu_only: int  # AICPU-only definitions, which are passed over
     excluded: int  # named paths that opspec.toml excludes
+    unread: int  # sources whose reading stopped at an error that is not among the findings
     suppressed: int
     baselined: int
     baseline: str | None  # the file that was used
+    baseline_saved: bool
 
     @property
     def ok(self) -> bool:
@@ -74,19 +76,11 @@ def validate(
     files = list(dict.fromkeys([*project.sources, *companions]))
     scope = Scope(selection.paths, project, files, config)
 
-    found = in_reading_order([*project.findings, *drift])
-    comments = Suppressions()
-    findings = [finding for finding in found if not comments.silence(finding)]
-    suppressed = len(found) - len(findings)
-    findings += comments.faults(files, scope.could_find)
+    findings, suppressed = without_suppressed([*project.findings, *drift], files, scope)
     findings = with_levels(findings, config)
-
     baselined = len(findings)
     if accepted:
-        findings = [finding for finding in findings if not accepted.accept(finding)]
-        if update_baseline == "write":
-            accepted.add(finding for finding in findings if finding.severity != "note")
-            findings = [finding for finding in findings if finding.severity == "note"]
+        findings = accepted.sift(findings, accept_all=update_baseline == "write")
     baselined -= len(findings)
 
     empty = [] if changed else _without_definitions(named, selection, project)
@@ -95,15 +89,18 @@ def validate(
         findings += with_levels(accepted.stale(scope), config)
     elif accepted and not empty:
         accepted.save(scope)
+    failing = {finding.span.path for finding in findings if finding.severity == "error"}
     return Validation(
         tuple(in_reading_order(findings)),
-        len(project.definitions),
-        len(files),
-        len(project.cpu_only),
-        len(selection.excluded),
-        suppressed,
-        baselined,
-        accepted.path if accepted else None,
+        ops=len(project.definitions),
+        files=len(files),
+        cpu_only=len(project.cpu_only),
+        excluded=len(selection.excluded),
+        unread=sum(scope.is_unread(path) for path in project.sources if path not in failing),
+        suppressed=suppressed,
+        baselined=baselined,
+        baseline=accepted.path if accepted else None,
+        baseline_saved=bool(update_baseline) and not empty,
     )
 
 

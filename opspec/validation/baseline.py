@@ -36,16 +36,18 @@ class Baseline:
         self._unmatched = Counter(entry.identity for entry in self._entries)
         self._accepted: list[Identity] = []
 
-    def accept(self, finding: Finding) -> bool:
-        """Whether an entry stands for the finding, which uses that entry up."""
-        if not self._unmatched[key := identity(finding, self._root)]:
-            return False
-        self._unmatched[key] -= 1
-        self._accepted.append(key)
-        return True
-
-    def add(self, findings: Iterable[Finding]) -> None:
-        self._accepted += (identity(finding, self._root) for finding in findings)
+    def sift(self, findings: Iterable[Finding], accept_all: bool) -> list[Finding]:
+        """The findings that no entry stands for. `accept_all` enters them, but for the notes."""
+        new = []
+        for finding in findings:
+            if self._unmatched[key := identity(finding, self._root)]:
+                self._unmatched[key] -= 1
+                self._accepted.append(key)
+            elif accept_all and finding.severity != "note":
+                self._accepted.append(key)
+            else:
+                new.append(finding)
+        return new
 
     def stale(self, scope: Scope) -> Iterator[Finding]:
         for key, span in self._left_over():
@@ -58,14 +60,13 @@ class Baseline:
                     soc=key.soc or None,
                 )
 
-    def save(self, scope: Scope) -> int:
-        """Write what was accepted or added, and all that this run could not judge. Counts them."""
+    def save(self, scope: Scope) -> None:
+        """Write what this run accepted, and every entry that it could not judge."""
         beyond = (key for key, _ in self._left_over() if not self._is_judged(key, scope))
         keys = sorted([*self._accepted, *beyond])
         lines = ",".join(f"\n    {json.dumps(_to_json(key), ensure_ascii=False)}" for key in keys)
         text = f'{{\n  "{_VERSION_KEY}": {_VERSION},\n  "findings": [{lines}\n  ]\n}}\n'
         write_files({self.path: text.encode(errors="backslashreplace")})
-        return len(keys)
 
     def _left_over(self) -> Iterator[_Entry]:
         remaining = self._unmatched.copy()
@@ -86,7 +87,7 @@ class Baseline:
         try:
             text = DISK.text(self.path)
             data = json.loads(text)
-            if (version := data[_VERSION_KEY]) != _VERSION:
+            if (version := data[_VERSION_KEY]) > _VERSION:
                 raise UsageError(
                     f"{self.path} is a baseline of version {version}, "
                     f"and this opspec reads version {_VERSION}",
@@ -98,9 +99,16 @@ class Baseline:
         except json.JSONDecodeError as error:
             raise self._not_a_baseline(f"{error.msg} at line {error.lineno}") from None
         except (KeyError, TypeError, ValueError, RecursionError):
-            raise self._not_a_baseline("it does not have the fields of one") from None
+            raise self._not_a_baseline(
+                f"it needs a `{_VERSION_KEY}` number and `findings`"
+            ) from None
+        if None in keys:
+            raise self._not_a_baseline(
+                f"entry {keys.index(None) + 1} needs text for path, rule and message, "
+                "and takes no other field but op, soc and related"
+            )
         spans = _rule_keys(self.path, text)
-        return [_Entry(key, next(spans, Span(self.path))) for key in keys]
+        return [_Entry(key, next(spans, Span(self.path))) for key in keys if key]
 
     def _not_a_baseline(self, cause: str) -> UsageError:
         return UsageError(
@@ -114,12 +122,15 @@ def _to_json(key: Identity) -> dict[str, object]:
     return {name: value for name, value in key._asdict().items() if value}
 
 
-def _from_json(entry: Any) -> Identity:
-    fields = {"op": "", "soc": "", "related": [], **entry}
-    related = fields.pop("related")
-    if not all(isinstance(value, str) for value in [*fields.values()] + related):  # noqa: RUF005
-        raise TypeError
-    return Identity(**fields, related=tuple(related))
+def _from_json(entry: Any) -> Identity | None:
+    try:
+        key = Identity(**{"op": "", "soc": "", "related": [], **entry})
+    except TypeError:
+        return None
+    related: object = key.related
+    if isinstance(related, list) and all(isinstance(text, str) for text in (*key[:-1], *related)):
+        return key._replace(related=tuple(related))
+    return None
 
 
 def _rule_keys(path: str, text: str) -> Iterator[Span]:

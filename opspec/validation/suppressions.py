@@ -2,14 +2,15 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from opspec.findings import Finding, Span
+from opspec.findings import Finding, Span, in_reading_order
 from opspec.phrases import closest
 from opspec.rules import all_rules
 from opspec.rules.adoption import INVALID_SUPPRESSION, UNUSED_SUPPRESSION
 from opspec.tree import DISK, UnreadableFile
+from opspec.validation.scope import Scope
 
 _COMMENT_STARTS = {
     **dict.fromkeys((".yaml", ".yml", ".txt", ".cmake"), ("#",)),
@@ -31,7 +32,17 @@ class _Suppression(NamedTuple):
     line: int  # that it applies to
 
 
-class Suppressions:
+def without_suppressed(
+    findings: Iterable[Finding], files: Iterable[str], scope: Scope
+) -> tuple[list[Finding], int]:
+    """What no comment silences, with the faults of the comments in `files`; and how many went."""
+    comments = _Comments()
+    found = in_reading_order(findings)
+    kept = [finding for finding in found if not comments.silence(finding)]
+    return [*kept, *comments.faults(files, scope)], len(found) - len(kept)
+
+
+class _Comments:
     """The comments of some files, read as they are needed."""
 
     def __init__(self) -> None:
@@ -49,11 +60,10 @@ class Suppressions:
         self._used.update(matches)
         return bool(matches)
 
-    def faults(self, files: Iterable[str], ran: Callable[[str, str], bool]) -> Iterator[Finding]:
-        """Call after `silence`. `ran(rule, path)` says whether a rule could have found anything."""
+    def faults(self, files: Iterable[str], scope: Scope) -> Iterator[Finding]:
         for path in files:
             for rule, by_line in self._of(path).items():
-                for comments in by_line.values() if ran(rule, path) else ():
+                for comments in by_line.values() if scope.could_find(rule, path) else ():
                     yield from (_unused(each) for each in comments if each not in self._used)
             yield from self._invalid[os.path.abspath(path)]
 

@@ -124,6 +124,9 @@ def test_an_old_fault_blocks_only_a_change_to_its_files(opspec, spec, changes):
     commit()
     assert changes(*HEAD) == []
     assert opspec("diff", *HEAD, "add.yaml").exit_code == 0
+    spec("add.yaml", types="{T: [flaot16, int8]}")
+    [finding] = changes(*HEAD)
+    assert (finding["severity"], finding["message"][:12]) == ("error", "neither side")
     spec("add.yaml")
     [finding] = changes(*HEAD)
     assert (finding["rule"], finding["path"]) == ("uncompared-definition", "add.yaml")

@@ -24,6 +24,7 @@ def test_day_one_is_green(opspec, accepted, rules):
     result = opspec("validate", "--strict")
     assert result.exit_code == 0
     assert f"2 findings accepted in {NAME}" in result.stdout
+    assert "Not checked in full: 2 files" in result.stdout
     assert rules("--no-baseline") == ["unknown-dtype"] * 2
 
 

@@ -75,6 +75,8 @@ def test_the_nearest_file_wins_unless_one_is_named(write):
         ("include_dirs = []", ":1: unknown key", "`include-dirs`?"),
         ('\nexclude = "build"', ":2: `exclude` must be a list of strings", 'exclude = ["'),
         ('exclude = [\n"a",\n"b\\\\c"]', "`b\\c` is not a path pattern", "`/`"),
+        ('exclude = ["a\\build"]', "not a path pattern", "`/`"),
+        ('baseline = "a\\u0000"', "not a file name", "`/`"),
         ('exclude = ["!keep"]', "not a path pattern", "only `*`"),
         ('exclude = ["../x"]', "not a path pattern", "below"),
         ('[rules]\nremoved-opp = "off"', ":2: `removed-opp` is not a rule", "`removed-op`?"),
