@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 
 from opspec.facts import socs
 from opspec.facts.dtypes import DTYPES
 from opspec.facts.formats import FORMATS_OUTSIDE_TABLES
 from opspec.findings import NOWHERE, Finding, Span
-from opspec.model import ANY_SOC, Op, Target
+from opspec.model import ANY_SOC, Op, Target, Tensor
 from opspec.phrases import counted, listed
 from opspec.rules.definitions import (
     DUPLICATE_ROW,
@@ -39,14 +40,15 @@ _TAKEN_KEY = re.compile(
 def check_op(op: Op, extra_socs: Collection[str] = ()) -> list[Finding]:
     findings = list(_check_attrs(op))
     first_on: dict[tuple[str, Span, str], Finding] = {}  # SoCs often share one fault
+    checked: list[tuple[Tensor, ...]] = []
     for target in op.targets.values():
         if target.soc != ANY_SOC and (finding := unknown_soc(target.soc, target.span, extra_socs)):
             findings.append(finding)
-        for finding in (
-            *_check_tensors(target),
-            *_check_rows(target),
-            *_check_settings(op, target),
-        ):
+        faults = list(_check_settings(op, target))
+        if (tensors := target.tensors) not in checked:
+            checked.append(tensors)
+            faults += (*_check_tensors(target), *_check_rows(target))
+        for finding in faults:
             place = NOWHERE if finding.rule == INVALID_SETTING.name else finding.span
             first_on.setdefault((finding.rule, place, finding.message), finding)
     return [finding._replace(op=op.name) for finding in (*findings, *first_on.values())]
@@ -66,6 +68,7 @@ def unknown_soc(name: str, span: Span, extra_socs: Collection[str]) -> Finding |
     return UNKNOWN_SOC.at(span, message, help, soc=name, replacement=replacement)
 
 
+@lru_cache(maxsize=256)
 def setting_fault(key: str, value: str) -> tuple[str, str] | None:
     """Why a config key cannot stand in a table, and how to mend it."""
     if not _KEY.fullmatch(key):

@@ -23,8 +23,9 @@ from opspec.phrases import closest, counted, listed
 from opspec.rules.definitions import INVALID_MSOPGEN
 from opspec.settings import DEFAULT_FLAGS, in_force
 from opspec.spec.attrs import attr_value
-from opspec.spec.document import Document, Node, parse
+from opspec.spec.document import Document, Node
 from opspec.spec.names import described, first_of_each, report_unknown_value, suggest
+from opspec.spec.parsing import parse
 from opspec.tree import Tree, UnreadableFile
 
 _PRESENCES: dict[str, Presence] = {

@@ -1,8 +1,14 @@
-"""Spreading pure Python work over the cores."""
+"""Spreading pure Python work over the cores.
+
+A process pool takes 25 ms to import and start, leaves this process idle, and pickles every
+result. That is a tenth of the time for 1,000 specs, so workers are forked directly.
+"""
 
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -10,9 +16,9 @@ Result = TypeVar("Result")
 Progress = Callable[[int, int], None]
 """Told how many items are done, and of how many."""
 
-# Starting workers costs about 40 ms, so a short job stays in this process.
-_LEAST_ITEMS_PER_WORKER = 48
-_job: tuple[Callable[[Any], Any], Sequence[Any]]
+_LEAST_ITEMS_PER_WORKER = 24
+_MOST_WORKERS = 16
+_cores_in_use = threading.Lock()  # so that nested calls do not multiply the workers
 
 
 def core_count() -> int:
@@ -24,43 +30,58 @@ def core_count() -> int:
 def map_items(
     function: Callable[[Item], Result], items: Sequence[Item], progress: Progress | None = None
 ) -> list[Result]:
-    """`function` of each item, in order. Workers are forked, so only results are pickled."""
-    results = []
-    for result in _results(function, items):
-        results.append(result)
-        if progress:
-            progress(len(results), len(items))
+    """`function` of each item, in order. It may run in another process, so it must be pure."""
+    shares = min(core_count(), _MOST_WORKERS, len(items) // _LEAST_ITEMS_PER_WORKER)
+    # Forking is safe only on Linux, and only while no other thread may hold a lock.
+    can_fork = sys.platform == "linux" and threading.active_count() == 1
+    results: list[Any] = [None] * len(items)
+    with ExitStack() as stack:
+        if shares > 1 and can_fork and not _cores_in_use.locked():
+            stack.enter_context(_cores_in_use)
+        else:
+            shares = 1
+        workers = [
+            stack.enter_context(_worker(function, items[share::shares]))
+            for share in range(1, shares)
+        ]
+        for index in range(0, len(items), shares):
+            results[index] = function(items[index])
+            if progress:
+                progress(index + 1, len(items))
+        for share, collect in enumerate(workers, 1):
+            results[share::shares] = collect()
     return results
 
 
-def _results(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    import threading
-
-    workers = min(core_count(), len(items) // _LEAST_ITEMS_PER_WORKER)
-    # Forking is safe only on Linux, and only while no other thread may hold a lock.
-    if workers < 2 or sys.platform != "linux" or threading.active_count() > 1:
-        yield from map(function, items)
-        return
-
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (function, items))
-    try:
-        chunk = min(256, len(items) // (workers * 12))
-        yield from pool.map(_run_item, range(len(items)), chunksize=chunk)
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _start_worker(function: Callable[[Any], Any], items: Sequence[Any]) -> None:
+@contextmanager
+def _worker(
+    function: Callable[[Item], Result], items: Sequence[Item]
+) -> Iterator[Callable[[], list[Result]]]:
+    """Start on `items` in a child process, and give the call that waits for its results."""
+    import pickle
     import signal
 
-    global _job
-    _job = (function, items)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    reader, writer = os.pipe()
+    if (child := os.fork()) == 0:
+        try:
+            os.close(reader)
+            with open(writer, "wb") as outlet:
+                pickle.dump(list(map(function, items)), outlet)
+        finally:
+            os._exit(0)
+    os.close(writer)
 
+    def collect() -> list[Result]:
+        try:
+            results: list[Result] = pickle.load(pipe)
+        except (EOFError, pickle.UnpicklingError):
+            # The child failed or was killed. Doing its share here raises the same error properly.
+            return list(map(function, items))
+        return results
 
-def _run_item(index: int) -> Any:
-    function, items = _job
-    return function(items[index])
+    try:
+        with open(reader, "rb") as pipe:
+            yield collect
+    finally:
+        os.kill(child, signal.SIGKILL)
+        os.waitpid(child, 0)

@@ -4,6 +4,7 @@ Each module defines `command`, and imports what it needs inside it, so that `--h
 completion stay quick.
 """
 
+import gc
 import importlib
 import io
 import os
@@ -67,7 +68,11 @@ def cli() -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # the default spends a fifth of a large run rescanning the model
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    cli(prog_name="opspec")
+    try:
+        cli(prog_name="opspec")
+    finally:
+        gc.freeze()  # nothing is worth collecting on the way out

@@ -18,14 +18,12 @@ class TensorEntry(NamedTuple):
 
 
 class SocView(NamedTuple):
-    """A spec as one SoC sees it."""
+    """A spec's tensors and types as one SoC sees them."""
 
     types: Node
     order: Node
     inputs: list[TensorEntry]
     outputs: list[TensorEntry]
-    flags: Fields
-    extra: Fields
     input_names: Collection[str] | None  # None if a fault may have hidden one
     fields_in_doubt: bool  # a fault in the defaults or an override may have hidden a field
 
@@ -49,11 +47,8 @@ def check_scopes(spec: Node, socs: Collection[str]) -> None:
 
 def view_of(spec: Node, soc: str, scopes: Sequence[Node]) -> SocView:
     """`scopes` are those of `soc_scopes` that name this SoC."""
-    overrides = [scope for scope in scopes if scope.parent is spec["overrides"]]
+    overrides = _overrides(spec, scopes)
     whole = _merged(spec, overrides, soc, only=("types", "order"))
-
-    def merged(key: str) -> Fields:
-        return _merged(spec[key], [override[key] for override in overrides], soc)
 
     def tensors(direction: str) -> list[TensorEntry]:
         noun = direction[:-1]
@@ -72,21 +67,33 @@ def view_of(spec: Node, soc: str, scopes: Sequence[Node]) -> SocView:
             for key, name in names.items()
         ]
 
-    defaults = merged("tensor_defaults")
+    defaults = merged_section(spec, "tensor_defaults", soc, scopes)
     inputs, outputs = tensors("inputs"), tensors("outputs")
     return SocView(
         whole.get("types", ABSENT),
         whole.get("order", ABSENT),
         inputs,
         outputs,
-        merged("flags"),
-        merged("extra"),
         None if names_in_doubt(spec["inputs"]) else [entry.name.value for entry in inputs],
         spec["tensor_defaults"].damaged or spec["overrides"].damaged,
     )
 
 
+def merged_section(spec: Node, key: str, soc: str, scopes: Sequence[Node]) -> Fields:
+    return _merged(spec[key], [override[key] for override in _overrides(spec, scopes)], soc)
+
+
+def shapes_tensors(scope: Node) -> bool:
+    return not scope.children.keys() <= {"socs", "flags", "extra"}
+
+
+def _overrides(spec: Node, scopes: Sequence[Node]) -> list[Node]:
+    return [scope for scope in scopes if scope.parent is spec["overrides"]]
+
+
 def _merged(base: Node, changes: Sequence[Node], soc: str, only: Collection[str] = ()) -> Fields:
+    if not changes:
+        return base.entries()
     changed: Fields = {}
     for key, node in (entry for change in changes for entry in change.entries().items()):
         if key == "name" or (only and key not in only):

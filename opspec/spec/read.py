@@ -7,15 +7,24 @@ from opspec.checks import check_op, setting_fault, unknown_soc
 from opspec.config import Config
 from opspec.findings import NOWHERE, Finding, Span
 from opspec.limits import MAX_TENSORS
-from opspec.model import Op, Reading, Target
+from opspec.model import Op, Reading, Target, Tensor
 from opspec.rules.definitions import INVALID_SETTING
 from opspec.rules.spec import INVALID_REFERENCE, MISSING_KEY, SPEC_TOO_LARGE, UNSUPPORTED_VERSION
 from opspec.settings import DEFAULT_FLAGS, FLAGS, in_force
 from opspec.spec.attrs import read_attrs
-from opspec.spec.document import Document, Node, parse
+from opspec.spec.document import Document, Node
 from opspec.spec.example import read_example
 from opspec.spec.names import first_of_each, suggest
-from opspec.spec.overrides import SocView, check_scopes, soc_scopes, view_of
+from opspec.spec.overrides import (
+    Fields,
+    SocView,
+    check_scopes,
+    merged_section,
+    shapes_tensors,
+    soc_scopes,
+    view_of,
+)
+from opspec.spec.parsing import parse
 from opspec.spec.rows import Rows, check_all_used, read_rows
 from opspec.spec.schema import check_schema
 from opspec.spec.tensors import check_dtypes_given, read_tensor
@@ -23,6 +32,8 @@ from opspec.tree import DISK, Tree, UnreadableFile
 
 FORMAT_VERSION = 1
 _FLAG_KEYS = {flag.name: flag.key for flag in FLAGS}
+_NO_ROWS = Rows(1, {}, NOWHERE)
+_Signature = tuple[tuple[Tensor, ...], tuple[Tensor, ...], Span]
 
 
 def read_spec(path: str, config: Config, tree: Tree = DISK) -> Reading:
@@ -110,37 +121,39 @@ def _targets(spec: Node, name: str, fallback: bool, extra: Collection[str]) -> d
         for soc in dict.fromkeys(node.value for node in scope["socs"]):
             scopes_of.setdefault(soc, []).append(scope)
 
-    alike: dict[tuple[Node, ...], Target] = {}
+    # SoCs with the same overrides share their work.
+    signatures: dict[tuple[Node, ...], _Signature] = {}
+    settings: dict[tuple[Node, ...], dict[str, str]] = {}
     targets = {}
     for soc in socs or [""]:  # with no sound SoC, the rest of the spec is still checked
         scopes = tuple(scopes_of.get(soc, ()))
-        if scopes not in alike:
-            alike[scopes] = _target(spec, view_of(spec, soc, scopes), name, fallback)
+        if (shaping := tuple(filter(shapes_tensors, scopes))) not in signatures:
+            signatures[shaping] = _signature(spec, view_of(spec, soc, shaping))
+        if scopes not in settings:
+            sections = (merged_section(spec, key, soc, scopes) for key in ("flags", "extra"))
+            settings[scopes] = in_force(name, _stated_settings(*sections), fallback)
         if soc:
-            like = alike[scopes]
-            targets[soc] = Target(
-                soc, like.inputs, like.outputs, like.settings, socs[soc].span, like.rows_span
-            )
+            inputs, outputs, rows_span = signatures[shaping]
+            targets[soc] = Target(soc, inputs, outputs, settings[scopes], socs[soc].span, rows_span)
     return targets
 
 
-def _target(spec: Node, view: SocView, name: str, fallback: bool) -> Target:
+def _signature(spec: Node, view: SocView) -> _Signature:
     check_dtypes_given(view)
     rows = read_rows(view)
     inputs, outputs = (
-        tuple(read_tensor(entry, rows or Rows(1, {}, NOWHERE), view.input_names) for entry in side)
+        tuple([read_tensor(entry, rows or _NO_ROWS, view.input_names) for entry in side])
         for side in (view.inputs, view.outputs)
     )
-    settings = in_force(name, _stated_settings(view), fallback)
     if rows is None or view.fields_in_doubt or spec["inputs"].damaged or spec["outputs"].damaged:
-        return Target("", (), (), settings)
-    return Target("", inputs, outputs, settings, rows_span=rows.span)
+        return (), (), NOWHERE
+    return inputs, outputs, rows.span
 
 
-def _stated_settings(view: SocView) -> dict[str, str]:
+def _stated_settings(flags: Fields, extra: Fields) -> dict[str, str]:
     stated: dict[str, object] = dict(DEFAULT_FLAGS)
-    stated.update({_FLAG_KEYS[name]: node.value for name, node in view.flags.items() if node})
-    for key, node in view.extra.items():
+    stated.update({_FLAG_KEYS[name]: node.value for name, node in flags.items() if node})
+    for key, node in extra.items():
         if not node or node.value is None:
             continue
         value = str(node.value).lower() if isinstance(node.value, bool) else node.text

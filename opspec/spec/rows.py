@@ -99,10 +99,13 @@ def check_all_used(spec: Node) -> None:
     if any(f.rule in (UNKNOWN_VARIABLE.name, MISSING_KEY.name) for f in spec.document.findings):
         return
     scopes = [spec, *spec["overrides"]]
-    used = {text.upper() for text in _field_texts(spec)}
+    texts = map(str.upper, _field_texts(spec))
+    unseen = {name.upper() for scope in scopes for name in _declarations(scope["types"])}
+    while unseen and (text := next(texts, None)) is not None:
+        unseen.discard(text)
     for scope in scopes:
         for name, node in _declarations(scope["types"]).items():
-            if (name.upper() not in used or name in _FORMATS) and not node.rejected:
+            if (name.upper() in unseen or name in _FORMATS) and not node.rejected:
                 help = f"remove it, or give a tensor `dtype: {name}` or `format: {name}`"
                 if name in _FORMATS:
                     help = f"`{name}` is a format; give the variable another name"
