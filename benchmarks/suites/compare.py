@@ -39,6 +39,10 @@ def _measure_dtype(dtype: str, golden_file: Path, actual_file: Path) -> Iterator
     tail = np.concatenate([right[:-1000], np.zeros(1000, element)])
     tail[-1] = np.nan
     _write(golden_file, golden, golden)
+    _write(actual_file, right, right)
+    # The peer does the same work whatever the verdict.
+    theirs = run_process([sys.executable, "-c", script, *files], rounds=3)
+    peer = f"a script with numpy.isclose ({theirs.peak_bytes / 2**20:,.0f} MiB)"
 
     for label, body, end in (
         ("right to 1 ulp", right, right),
@@ -48,9 +52,7 @@ def _measure_dtype(dtype: str, golden_file: Path, actual_file: Path) -> Iterator
         _write(actual_file, body, end)
         command = [tool("opspec"), "compare", *files, "--dtype", dtype]
         ours = run_process(command, statuses=(0 if end is right else 1,))
-        theirs = run_process([sys.executable, "-c", script, *files], rounds=3)
         work = f"`opspec compare`, 256 MiB of {dtype}, {label}"
-        peer = f"a script with numpy.isclose ({theirs.peak_bytes / 2**20:,.0f} MiB)"
         yield Comparison(work, ours.seconds, peer, theirs.seconds, 2, ours.peak_bytes)
 
     _write(actual_file, right, tail)
@@ -58,7 +60,7 @@ def _measure_dtype(dtype: str, golden_file: Path, actual_file: Path) -> Iterator
     seconds, peer_seconds = best_seconds(
         lambda: compare(*files, dtype=dtype),
         lambda: np.isclose(loaded[1], loaded[0], rtol, atol, equal_nan=True),
-        rounds=3,
+        rounds=2,
     )
     work = f"`opspec.compare` on the {dtype} files, wrong tail"
     peak = peak_allocated(lambda: compare(*files, dtype=dtype))

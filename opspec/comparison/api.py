@@ -4,8 +4,6 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from opspec.comparison import text
 from opspec.comparison.expected import Case, case_folders, loose_case, read_case
 from opspec.comparison.judge import judge_case, refused
@@ -15,9 +13,9 @@ from opspec.comparison.results import Output
 from opspec.comparison.sources import is_path
 from opspec.comparison.standards import Choice, choose
 from opspec.errors import OpspecError, UsageError
-from opspec.facts.dtypes import dtype_named, suggest_dtype
 from opspec.parallel import Progress
-from opspec.tensors.dtypes import dtype_name, require_held
+from opspec.runner.names import dtype_from
+from opspec.tensors.dtypes import require_held
 from opspec.tensors.shapes import Shape, is_shape
 
 _NOTHING = "there is no element, so nothing was compared"
@@ -98,32 +96,10 @@ def compare(
     return Comparison(outputs)
 
 
-def assert_close(
-    expected: Any,
-    actual: Any,
-    *,
-    standard: str = "mixed",
-    rtol: float | None = None,
-    atol: float | None = None,
-    ptol: float | None = None,
-    max_error: float | None = None,
-    dtype: Any = None,
-    shape: Sequence[int] | None = None,
-) -> None:
-    """Like `compare`, but a failure raises AssertionError with the full report."""
+def assert_close(expected: Any, actual: Any, **settings: Any) -> None:
+    """`compare`, with its keywords, but a failure raises AssertionError with the full report."""
     __tracebackhide__ = True  # pytest then points at the caller's line
-    result = compare(
-        expected,
-        actual,
-        standard=standard,
-        rtol=rtol,
-        atol=atol,
-        ptol=ptol,
-        max_error=max_error,
-        dtype=dtype,
-        shape=shape,
-    )
-    if not result:
+    if not (result := compare(expected, actual, **settings)):
         raise AssertionError(str(result))
 
 
@@ -147,13 +123,10 @@ def _judge_loose(
 def _dtype(given: Any) -> str | None:
     if given is None:
         return None
-    spelling = dtype_name(np.dtype(given)) if isinstance(given, type | np.dtype) else str(given)
-    if (name := dtype_named(spelling)) is None:
-        meant = suggest_dtype(spelling)
-        raise UsageError(
-            f"`{spelling}` is not a dtype",
-            f"did you mean `{meant}`?" if meant else "give one such as float16 or int32",
-        )
+    try:
+        name = dtype_from(given)
+    except OpspecError as error:
+        raise UsageError(error.message, error.help) from None
     require_held(name, "the output")
     return name
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from opspec.cases.manifest import MANIFEST, CaseOutput, is_case_folder, read_manifest
@@ -72,7 +73,24 @@ def read_case(name: str, folder: str) -> Case:
     return Case(goldens, name, {entry.name: entry.file for entry in manifest.inputs}, folder)
 
 
+def folders_around(file: str) -> set[str]:
+    """Where the manifest of a case that holds this file would be."""
+    parent = os.path.dirname(os.path.realpath(file))
+    return {parent, os.path.dirname(parent)}
+
+
+def _golden_of_a_case(file: str) -> Golden | None:
+    for folder in folders_around(file):
+        with suppress(OpspecError):  # most folders are not cases
+            for golden in read_case("", folder).goldens:
+                if golden.source.file == os.path.realpath(file):
+                    return golden._replace(source=Source(file))
+    return None
+
+
 def loose_case(expected: Any) -> Case:
+    if is_path(expected) and (golden := _golden_of_a_case(os.fspath(expected))):
+        return Case((golden,), named=False)
     found = sources_of(expected)
     named = isinstance(found, dict) and not isinstance(expected, list | tuple)
     if isinstance(found, Source):

@@ -28,9 +28,15 @@ _MISTAKEN_DTYPES = (
 def from_values(output: Output) -> Iterator[str]:
     """What the bad elements say by themselves."""
     bad, totals, tolerance = output.bad, output.totals, output.tolerance
-    if bad is None or totals is None or tolerance is None:
+    if totals is None or tolerance is None:
         return
-    if output.passed:
+    if bad is None:
+        names = {
+            os.path.basename(file or "") for file in (output.expected_file, output.actual_file)
+        }
+        if output.case and len(names) == 1 and not totals.max_error:
+            yield f"{output.actual_file} has the golden's name and values: is it only a copy?"
+    elif output.passed:
         if bad.where in LOCAL:
             yield (
                 f"the standard allows this, but every bad element lies in {bad.where}, "
@@ -85,6 +91,7 @@ def _agree(expected: Array, actual: Array, tolerance: Tolerance, start: int) -> 
     )
 
 
+@np.errstate(all="ignore")
 def _true_dtype(wanted: Wanted, file: str, start: int) -> str | None:
     """Another dtype under which the raw file's values begin as the golden's do."""
     size = wanted.values.size
@@ -100,10 +107,9 @@ def _true_dtype(wanted: Wanted, file: str, start: int) -> str | None:
         rtol = 2**-2 if numpy_dtype(dtype).itemsize == 1 else 2**-6
         if kind_of(dtype) == kind_of(wanted.dtype) == "int":
             rtol = 0
-        with np.errstate(all="ignore"):
-            device = _window(read_raw(file, dtype), start).astype(np.float64)
-            if np.allclose(device, golden, rtol, rtol * scale / 16, equal_nan=True):
-                return dtype
+        device = _window(read_raw(file, dtype), start).astype(np.float64)
+        if np.allclose(device, golden, rtol, rtol * scale / 16, equal_nan=True):
+            return dtype
     return None
 
 

@@ -10,7 +10,7 @@ from itertools import product
 from typing import Any
 
 from opspec.cases.manifest import is_case_folder, read_manifest
-from opspec.comparison.expected import Case
+from opspec.comparison.expected import Case, folders_around
 from opspec.comparison.sources import BUNDLES, Source, is_path, positional_names, sources_of
 from opspec.errors import OpspecError
 from opspec.phrases import counted, listed
@@ -20,6 +20,7 @@ Found = Source | OpspecError
 _SUBFOLDERS = ("", "output", "outputs")
 _SUFFIXES = (".bin", ".npy", *BUNDLES)
 _BUNDLE_STEMS = ("output", "outputs")
+_ORDER = "give what is expected first, and then what the device wrote"
 
 
 def locate(case: Case, actual: Any, alone: bool) -> list[Found]:
@@ -45,7 +46,7 @@ def locate(case: Case, actual: Any, alone: bool) -> list[Found]:
         found = [given]
     reserved = _Reserved(case)
     return [
-        OpspecError(f"{item.file} is {role}, not the device's output")
+        OpspecError(f"{item.file} is {role}, not the device's output", _ORDER)
         if isinstance(item, Source) and item.file and (role := reserved.role(item.file))
         else item
         for item in found
@@ -131,9 +132,7 @@ def _in_folder(case: Case, folder: str) -> list[Found]:
     for index, (golden, names) in enumerate(zip(case.goldens, _names(case), strict=True)):
         paths = [path for name in names for path in by_stem.get(name, ())]
         if not paths and golden.entry and not is_copy:
-            twins = (golden.entry.file, posixpath.basename(golden.entry.file))
-            paths = [os.path.join(folder, *place) for place in product(_SUBFOLDERS, twins)]
-            paths = [path for path in _unique(paths) if os.path.isfile(path)]
+            paths = _named_like(golden.entry.file, folder)
         sources = [item for items in bundled if isinstance(item := items[index], Source)]
         sources += [
             item
@@ -149,6 +148,11 @@ def _in_folder(case: Case, folder: str) -> list[Found]:
         else:
             found.append(_missing(folder, names, free))
     return found
+
+
+def _named_like(golden_file: str, folder: str) -> list[str]:
+    places = product(_SUBFOLDERS, (golden_file, posixpath.basename(golden_file)))
+    return _unique(filter(os.path.isfile, (os.path.join(folder, *place) for place in places)))
 
 
 def _files_in(folder: str, subfolders: Iterable[str]) -> dict[str, str]:
@@ -212,8 +216,7 @@ class _Reserved:
         self._add("", (golden.source.file for golden in case.goldens), "the golden itself")
 
     def role(self, path: str) -> str | None:
-        parent = os.path.dirname(os.path.realpath(path))
-        for folder in {parent, os.path.dirname(parent)} - self._seen:
+        for folder in folders_around(path) - self._seen:
             self._seen.add(folder)
             with suppress(OpspecError):  # most folders are not cases
                 manifest = read_manifest(folder)

@@ -49,7 +49,9 @@ def load_wanted(
 
 def can_stand_for(golden: str, dtype: str) -> bool:
     """Whether a golden of one dtype can judge an output of another."""
-    return golden == dtype or kind_of(golden) == kind_of(dtype) in ("float", "complex")
+    if golden == dtype or "float8_e8m0" in (golden, dtype):  # that one is a bare exponent
+        return golden == dtype
+    return kind_of(golden) == kind_of(dtype) in ("float", "complex")
 
 
 def load_pair(wanted: Wanted, source: Source) -> tuple[Array, Array]:

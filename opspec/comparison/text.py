@@ -88,8 +88,22 @@ def _settings(tolerance: Tolerance) -> str:
 
 
 def _details(output: Output, bad: BadElements, totals: Totals, colour: bool) -> Iterator[str]:
-    if not output.passed:
+    if output.passed:
+        yield from _location(bad, totals, colour)
+        return
+    digits = _DIGITS.get(output.dtype or "", 5)
+    rows = [_row(element, digits) for element in bad.worst]
+    worst = table([("worst at", "expected", "actual", "error", "ulp"), *rows]).splitlines()
+    if totals.size == 1:
+        yield from ("", *worst)
+    else:
+        yield from ("", *_location(bad, totals, colour), "", *worst)
+        yield from ("", *_histogram(bad, totals).splitlines())
+    if output.hints:
         yield ""
+
+
+def _location(bad: BadElements, totals: Totals, colour: bool) -> Iterator[str]:
     place = f"offset {bad.first:,}" if bad.total == 1 else f"offsets {bad.first:,} to {bad.last:,}"
     yield (
         f"{bad.total:,} of {totals.size:,} bad ({percent(bad.total / totals.size)}): "
@@ -98,17 +112,6 @@ def _details(output: Output, bad: BadElements, totals: Totals, colour: bool) -> 
     cells = ("." if not share else "#" if share >= 0.5 else "+" for share in bad.strip)
     runs = ("".join(run) for _, run in itertools.groupby(cells))
     yield f"|{''.join(paint(run, 'dim' if '.' in run else 'red', colour) for run in runs)}|"
-    if output.passed:
-        return
-
-    digits = _DIGITS.get(output.dtype or "", 5)
-    rows = [_row(element, digits) for element in bad.worst]
-    yield ""
-    yield from table([("worst at", "expected", "actual", "error", "ulp"), *rows]).splitlines()
-    yield ""
-    yield from _histogram(bad, totals).splitlines()
-    if output.hints:
-        yield ""
 
 
 def _row(element: Element, digits: int) -> tuple[str, ...]:

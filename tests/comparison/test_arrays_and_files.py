@@ -142,6 +142,12 @@ def test_a_file_is_not_its_own_output(write):
     assert compare(golden, golden.parent, dtype="int32")
 
 
+@pytest.mark.filterwarnings("error")
+def test_signalling_nans_raise_no_warning(write):
+    golden = np.uint32([0x7F800001] * 4).view(np.float32)
+    assert not compare(golden, write("y.bin", bytes(16)))
+
+
 def test_a_damaged_file_fails_by_name(write, values):
     for name in ("y.npy", "y.npz", "y.safetensors"):
         assert f"{name} is not a valid" in str(compare(values(), write(name, b"not a tensor")))

@@ -95,6 +95,19 @@ def test_nor_through_a_link_or_a_copy_with_no_manifest(tmp_path, case, values):
     assert not compare(folder, folder)
 
 
+def test_what_may_be_a_copy_of_the_golden_gets_a_note(tmp_path, case, values):
+    folder = case("a", {"y": values()})
+    shutil.copytree(folder / "golden", tmp_path / "out")
+    assert "only a copy?" in str(compare(folder, tmp_path / "out"))
+
+
+def test_a_cases_golden_file_is_typed_by_its_manifest(case, write, values):
+    y = values()
+    golden, output = case("a", {"y": y}) / "golden/y.bin", write("result.bin", y.tobytes())
+    assert compare(golden, output).outputs[0][:6] == (None, "y", (), (), "float16", (5, 21))
+    assert "expected first" in str(compare(output, golden, dtype="float16"))
+
+
 def test_many_cases(tmp_path, case, write, values):
     y = values()
     for name in ("a", "b", "deep/c", "deep/broken"):

@@ -146,6 +146,8 @@ def test_scale_bytes_must_be_equal():
     dtype = numpy_dtype("float8_e8m0")
     assert not compare(np.uint8([1, 255]).view(dtype), np.uint8([2, 255]).view(dtype))
     assert compare(np.uint8([1, 255]).view(dtype), np.uint8([1, 255]).view(dtype))
+    with pytest.raises(UsageError, match="cannot judge"):
+        compare(np.ones(1, numpy_dtype("float8_e4m3fn")), np.ones(1, dtype), dtype=dtype)
 
 
 @pytest.mark.parametrize("dtype", ["complex64", "complex128"])
