@@ -14,7 +14,7 @@ from opspec.executor import blocks
 from opspec.executor.choice import LEAST_SECONDS, executor_for
 from opspec.executor.formulas import unchanged
 from opspec.executor.job import Array, Executor, Formula, Job
-from opspec.executor.threads import for_each
+from opspec.executor.threads import MOST_THREADS, for_each
 
 TASK = 2**20  # elements that a thread takes at a time
 
@@ -28,7 +28,8 @@ def execute(jobs: Sequence[Job], cost: float) -> None:
     ]
     if tasks:
         run = executor_for(tasks[0][0].kind, cost * sum(job.outputs[0].size for job in jobs))
-        for_each(lambda task: run(*task), tasks)
+        most = blocks.MOST_THREADS if run is blocks.run else MOST_THREADS
+        for_each(lambda task: run(*task), tasks, most)
 
 
 def evaluate(

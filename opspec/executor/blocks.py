@@ -7,6 +7,9 @@ import numpy as np
 from opspec.executor.casts import narrow, widen
 from opspec.executor.job import BLOCK, WIDE, Array, Formula, Job, span
 
+# More than this only queue for the GIL, and each holds a block's temporaries.
+MOST_THREADS = 4
+
 
 @np.errstate(all="ignore")
 def run(job: Job, start: int, stop: int) -> None:

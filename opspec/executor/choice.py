@@ -63,7 +63,7 @@ def executor_for(kind: Hashable, seconds: float) -> Executor:
     setting = os.environ.get(VARIABLE)
     if not setting:
         repays = seconds >= LEAST_SECONDS and _ledgers[kind].repays(seconds)
-        return _jit_if_it_works if repays else blocks.run
+        return _jit_if_it_works if repays and _numba_works else blocks.run
     if setting not in ("0", "1"):
         raise UsageError(
             f"{VARIABLE} is `{setting}`, but must be 0 or 1",

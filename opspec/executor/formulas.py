@@ -5,6 +5,7 @@ numba compiles it for single values. For both to give the same bits it keeps to 
 IEEE 754 defines exactly (no `np.log`), and to typed constants: numba widens on a Python float.
 """
 
+import time
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar
 
@@ -16,6 +17,7 @@ Values: TypeAlias = Any
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 FORMULAS: list[Callable[..., Any]] = []
+IMPORTED_AT = time.time()
 ZERO, ONE, TWO = np.float32(0), np.float32(1), np.float32(2)
 
 

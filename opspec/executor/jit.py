@@ -3,7 +3,8 @@
 import hashlib
 import inspect
 from collections.abc import Callable
-from functools import cache, partial
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,9 @@ import numpy as np
 from numba.extending import register_jitable
 
 from opspec.executor.casts import FLOAT16
-from opspec.executor.formulas import FORMULAS
+from opspec.executor.formulas import FORMULAS, IMPORTED_AT
 from opspec.executor.intrinsics import converts_halves, load, machine, store
-from opspec.executor.job import BLOCK, LONG_HOLD, Array, Executor, Job, span
+from opspec.executor.job import BLOCK, LONG_HOLD, Array, Executor, Formula, Job, span
 
 STRIP = 2048  # elements for which a cycle's values are laid out at a time, in the first-level cache
 
@@ -31,11 +32,11 @@ def compiled(job: Job) -> Executor:
     return partial(_run, _compile(job))
 
 
-def _run(compiled: Callable[..., None], job: Job, start: int, stop: int) -> None:
+def _run(loop: Callable[..., None], job: Job, start: int, stop: int) -> None:
     # A strided array is copied, a block at a time.
     step = stop - start if all(array.flags.c_contiguous for array in job.arrays) else BLOCK
     for first in range(start, stop, step):
-        compiled(*_arguments(job, first, min(first + step, stop)))
+        loop(*_arguments(job, first, min(first + step, stop)))
 
 
 def _arguments(job: Job, start: int, stop: int) -> tuple[Any, ...]:
@@ -95,6 +96,7 @@ def _compile(job: Job) -> Any:
                 at, used = (start + done) // hold % cycles[0].size, (start + done) % hold
                 count = min(count, (cycles[0].size - at) * hold - used)
                 if known_hold > 1:
+                    # Strips end with a short hold's value, so that the next one starts afresh.
                     count = min(count, STRIP - (used + STRIP) % known_hold)
                     for k in range(len(cycles)):
                         _lay_out(strips[k], cycles[k], hold, at, used, count)
@@ -104,28 +106,24 @@ def _compile(job: Job) -> Any:
             done += count
 
     signature = tuple(map(numba.typeof, _arguments(job, 0, 1)))
-    # numba's disk cache notices a change to this file only, and processes that add to one entry at
-    # once can mix up their code. A name for each loop, source and machine rules out both.
-    identity = (
-        formula.__module__,
-        formula.__name__,
-        str(signature),
-        known_hold,
-        machine(),
-        _sources(formula),
-    )
-    loop.__qualname__ = (
-        f"{formula.__name__}_{hashlib.sha256(repr(identity).encode()).hexdigest()[:20]}"
-    )
-    options = {"nogil": True, "boundscheck": False, **_OPTIONS}
-    try:
-        return numba.njit(signature, cache=True, **options)(loop)
-    except Exception:  # no folder can be written, the disk is full or an entry is damaged
-        return numba.njit(signature, **options)(loop)
+    njit = partial(numba.njit, signature, nogil=True, boundscheck=False, **_OPTIONS)
+    # No folder can be written, the disk is full or an entry is damaged: compile without the cache.
+    with suppress(Exception):
+        if name := _cache_name(formula, str(signature), known_hold):
+            loop.__qualname__ = name
+            return njit(cache=True)(loop)
+    return njit()(loop)
 
 
-@cache
-def _sources(formula: Callable[..., Any]) -> list[bytes]:
-    """All that can end up in a formula's loop: the files beside it, and the executor's."""
+def _cache_name(formula: Formula, *variant: object) -> str | None:
+    """A name that stands for one loop, on one kind of machine, from one state of the source.
+
+    Left to itself, numba's disk cache notices changes to this file only, and processes that add to
+    one entry at once can mix up their code.
+    """
     folders = (Path(inspect.getfile(formula)).parent, Path(__file__).parent)
-    return [file.read_bytes() for folder in folders for file in sorted(folder.glob("*.py"))]
+    files = [file for folder in folders for file in sorted(folder.glob("*.py"))]
+    identity = (formula.__module__, variant, machine(), [file.read_bytes() for file in files])
+    if any(file.stat().st_ctime > IMPORTED_AT for file in files):
+        return None  # upgraded or edited under this process, whose formulas are the old ones
+    return f"{formula.__name__}_{hashlib.sha256(repr(identity).encode()).hexdigest()[:20]}"

@@ -10,7 +10,7 @@ Array = NDArray[Any]
 Formula = Callable[..., tuple[Any, ...]]
 
 # Smaller blocks suit the cache better, but then threads spend their time handing over the GIL.
-BLOCK = 2**17
+BLOCK = 2**18
 # NumPy broadcasts quickly only along rows of about this length.
 WIDE = 256
 # A cycle's value that lasts this long fills a processor's vector.

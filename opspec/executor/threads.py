@@ -13,11 +13,11 @@ from opspec.parallel import core_count
 
 Task = TypeVar("Task")
 
-# Past this, threads only queue for memory and the GIL, and each holds a block's temporaries.
+# More than this only queue for memory.
 MOST_THREADS = 8
 
 
-def for_each(work: Callable[[Task], None], tasks: Sequence[Task]) -> None:
+def for_each(work: Callable[[Task], None], tasks: Sequence[Task], most: int = MOST_THREADS) -> None:
     """Does every task, on this thread and some others.
 
     The others live for this call only. With no pool, there is nothing for a fork to break or for
@@ -26,7 +26,7 @@ def for_each(work: Callable[[Task], None], tasks: Sequence[Task]) -> None:
     _keep_freed_blocks()
     if len(tasks) == 1:
         return work(tasks[0])
-    count = min(core_count(), MOST_THREADS, len(tasks))
+    count = min(core_count(), most, len(tasks))
     # Tasks that run together lie far apart, or two threads would fault in the same huge page.
     stride = -(-len(tasks) // max(count, 1))
     waiting = deque(task for first in range(stride) for task in tasks[first::stride])

@@ -171,6 +171,16 @@ def test_float16_works_where_numba_cannot_do_it(python, variables):
     assert python("import numba; call(dtype='f2')", **variables) == ["2.0"] * 2
 
 
+def test_numba_works_from_a_thread_and_with_nowhere_to_cache(python):
+    pytest.importorskip("numba")
+    code = (
+        "import tempfile, threading\n"
+        "tempfile.TemporaryFile = lambda **_: open('/', 'w')  # numba's test of a cache folder\n"
+        "threading.Thread(target=call, args=[4]).start()"
+    )
+    assert python(code, OPSPEC_JIT="1", NUMBA_DEBUG_CACHE="1") == ["2.0"] * 2
+
+
 def test_the_disk_cache_is_reused_but_never_when_stale_or_damaged(python, tmp_path):
     pytest.importorskip("numba")
     package = Path(opspec.__file__).parent
@@ -178,8 +188,12 @@ def test_the_disk_cache_is_reused_but_never_when_stale_or_damaged(python, tmp_pa
     python("call(4)", OPSPEC_JIT="1")
     assert "loaded" in python("call(4)", OPSPEC_JIT="1", NUMBA_DEBUG_CACHE="1")
 
-    kernel = tmp_path / "opspec/kernels/scale.py"
-    kernel.write_text(kernel.read_text().replace("(x * scale,)", "(x + scale + x,)"))
+    # The process that sees its kernel edited must not store the old loop for the new source.
+    edit = (
+        "import pathlib; kernel = pathlib.Path('opspec/kernels/scale.py')\n"
+        "kernel.write_text(kernel.read_text().replace('(x * scale,)', '(x + scale + x,)'))\n"
+    )
+    assert python(edit + "call(4)", OPSPEC_JIT="1") == ["2.0"] * 2
     assert python("call(4)", OPSPEC_JIT="1") == ["4.0"] * 2
 
     for entry in tmp_path.rglob("*.nbc"):
