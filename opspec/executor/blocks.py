@@ -17,14 +17,18 @@ def run(job: Job, start: int, stop: int) -> None:
     blocks = -((start - stop) // BLOCK)
     even_share = -((start - stop) // blocks)
     while start < stop:
-        most = min(even_share, stop - start)
-        rows, width, cycles = _lined_up(job, start, most) if job.cycles else (1, most, [])
-        end = start + rows * width
-        arrays = [widen(span(array, start, end)).reshape(rows, width) for array in job.arrays]
-        results = job.formula(*arrays, *cycles, *job.constants)
-        for output, result in zip(job.outputs, results, strict=True):
-            output[start:end] = narrow(result.ravel(), output.dtype)
-        start = end
+        start = _run_block(job, start, min(even_share, stop - start))
+
+
+def _run_block(job: Job, start: int, most: int) -> int:
+    """Fills up to `most` elements, and gives the place where it stopped."""
+    rows, width, cycles = _lined_up(job, start, most) if job.cycles else (1, most, [])
+    stop = start + rows * width
+    arrays = [widen(span(array, start, stop)).reshape(rows, width) for array in job.arrays]
+    results = job.formula(*arrays, *cycles, *job.constants)
+    for output, result in zip(job.outputs, results, strict=True):
+        output[start:stop] = narrow(result.ravel(), output.dtype)
+    return stop
 
 
 @np.errstate(all="ignore")
