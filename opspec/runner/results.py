@@ -9,7 +9,7 @@ from opspec.model import Tensor
 from opspec.phrases import counted
 from opspec.runner.call import Call, Tensors
 from opspec.runner.failures import BadOutputs
-from opspec.runner.names import members, quoted
+from opspec.runner.names import quoted
 from opspec.runner.rows import require_plain
 from opspec.tensors.dtypes import Array, dtype_name
 
@@ -17,16 +17,16 @@ from opspec.tensors.dtypes import Array, dtype_name
 def checked_outputs(result: Any, outputs: Sequence[Tensor], call: Call) -> Tensors:
     """New, contiguous arrays by name. An optional output that is None has no entry."""
     checked: Tensors = {}
-    taken: list[Array] = []
+    taken: set[int] = set()
     for tensor, value in zip(outputs, _one_per_output(result, outputs), strict=True):
         if value is None and tensor.optional:
             continue
         if tensor.optional:
             require_plain(tensor, call.row, f"output `{tensor.name}`")
         if tensor.presence == "dynamic":
-            checked[tensor.name] = [_array(item, tensor, call, taken) for item in value]
+            checked[tensor.name] = [_array(item, tensor, call.row, taken) for item in value]
         else:
-            checked[tensor.name] = _array(value, tensor, call, taken)
+            checked[tensor.name] = _array(value, tensor, call.row, taken)
     return checked
 
 
@@ -61,17 +61,20 @@ def _flat(values: Sequence[Any]) -> list[Any]:
     ]
 
 
-def _array(value: Any, tensor: Tensor, call: Call, taken: list[Array]) -> Array:
-    dtype = tensor.dtypes[call.row]
+def _array(value: Any, tensor: Tensor, row: int, taken: set[int]) -> Array:
+    """`taken` has the ids of the arrays whose memory earlier outputs use."""
+    dtype = tensor.dtypes[row]
     array = value if type(value) is np.ndarray else _converted(value, tensor)
     if dtype_name(array.dtype) != dtype:
         raise BadOutputs(
             f"{dtype_name(array.dtype)} for output `{tensor.name}`, where the row has {dtype}",
             f'convert it, as in `.astype("{dtype}")`',
         )
-    if not (array.flags.carray and array.dtype.isnative) or _is_shared(array, call, taken):
-        array = array.astype(array.dtype.newbyteorder("="), order="C")
-    taken.append(array)
+    # A view of an input is read-only like the input, so `carray` is false and it is copied.
+    owner = _owner(array)
+    if owner is None or id(owner) in taken or not (array.flags.carray and array.dtype.isnative):
+        return array.astype(array.dtype.newbyteorder("="), order="C")
+    taken.add(id(owner))
     return array
 
 
@@ -85,14 +88,7 @@ def _converted(value: Any, tensor: Tensor) -> Array:
     raise BadOutputs(f"{kind} for output `{tensor.name}`", "return a NumPy array")
 
 
-def _is_shared(array: Array, call: Call, taken: list[Array]) -> bool:
-    """Whether it shares memory with an earlier output, or with an input."""
-    for other in taken:
-        if array is other or (
-            (array.base is not None or other.base is not None) and np.may_share_memory(array, other)
-        ):
-            return True
-    # An input reaches the reference as a read-only view, so only its base can be written to.
-    return array.base is not None and any(
-        np.may_share_memory(array, other) for _, _, other in members(call.inputs)
-    )
+def _owner(array: Array) -> Array | None:
+    """The array that allocated this one's memory; None if that was something else, like torch."""
+    owner = array if array.base is None else array.base
+    return owner if type(owner) is np.ndarray and owner.base is None else None

@@ -1,0 +1,201 @@
+"""The vendor's golden.py files that need only NumPy, each driven from its C++ definition.
+
+Each is screened before it runs, and one that could do more than compute is never run.
+"""
+
+import ast
+import csv
+import re
+import shutil
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import opspec
+from conformance import REPOSITORIES, Outcome, Places
+from opspec.cases.case import CaseResult
+from opspec.model import Op
+from opspec.project import load
+from opspec.runner.attributes import MissingAttribute
+from opspec.runner.failures import BadOutputs, ReferenceFailed
+from opspec.runner.golden import names_op
+from opspec.runner.rows import Unsupported
+from opspec.tensors.dtypes import CannotHold
+
+MOST_INPUT_BYTES = 2**20
+
+_NUMERIC = {"numpy", "ml_dtypes"}
+_HARMLESS = _NUMERIC | {"collections", "copy", "functools", "itertools", "math", "typing"}
+_RISKY_NAMES = {"__import__", "__builtins__", "compile", "eval", "exec", "open"}
+_RISKY_METHODS = re.compile(r"save\w*|load\w*|dump\w*|tofile|fromfile|memmap|ctypes\w*|DataSource")
+_CAUSES = (
+    (CannotHold, "a dtype or layout that NumPy cannot hold"),
+    (Unsupported, "the definition does not support the case"),
+    (MissingAttribute, "nothing gives a required attribute"),
+    (BadOutputs, "its result is not what the definition declares"),
+    (ReferenceFailed, "it fails on the inputs"),
+)
+_UNEXPLAINED = "unexplained"
+
+
+def check(places: Places) -> Iterator[Outcome]:
+    files = [
+        path
+        for repository in REPOSITORIES
+        for path in sorted((places.checkouts / repository).rglob("golden.py"))
+        if needs_only_numpy(path)
+    ]
+    barren: dict[str, list[str]] = defaultdict(list)
+    failed: dict[str, list[str]] = defaultdict(list)
+    written = from_case_files = 0
+    for path in files:
+        label = str(op_folder(path).relative_to(places.checkouts))
+        results = drive(path, places)
+        shutil.rmtree(places.scratch / "cases", ignore_errors=True)
+        if isinstance(results, tuple):
+            barren[results[0]].append(f"{label}: {results[1]}")
+            continue
+        count = sum(result.status == "written" for result in results)
+        written += count
+        from_case_files += any(result.line and result.folder for result in results)
+        errors = [r.error for r in results if r.status == "failed"]
+        for error in errors:
+            failed[cause_of(error)].append(f"{label}: {_short(error, places)}")
+        if not count:
+            error = errors[0] if errors else results[0].error
+            barren[cause_of(error)].append(f"{label}: {_short(error, places)}")
+    productive = len(files) - sum(map(len, barren.values()))
+    yield Outcome(
+        "golden.py files that produce cases",
+        f"{productive} of {len(files)}, {from_case_files} of them from their TTK case files",
+        productive > 0 and _UNEXPLAINED not in barren,
+        tuple(_details(barren)),
+    )
+    yield Outcome(
+        "cases written",
+        f"{written:,}, and {sum(map(len, failed.values())):,} failed",
+        _UNEXPLAINED not in failed,
+        tuple(_details(failed)),
+    )
+
+
+def needs_only_numpy(path: Path) -> bool:
+    """Whether it has a kernel entry, and imports nothing from outside Python but NumPy."""
+    tree = ast.parse(path.read_bytes())
+    modules = _imports(tree)
+    foreign = modules - _NUMERIC - sys.stdlib_module_names
+    return bool(_kernel_names(tree)) and not foreign and "socket" not in modules
+
+
+def risks(path: Path) -> list[str]:
+    """What it could use to reach the network, another program, a file or other code.
+
+    Only a short list of modules may be imported, so there is no further file to screen.
+    """
+    tree = ast.parse(path.read_bytes())
+    found = _imports(tree) - _HARMLESS
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name) and node.id in _RISKY_NAMES:
+            found.add(node.id)
+        word = node.attr if isinstance(node, ast.Attribute) else getattr(node, "name", "")
+        if isinstance(node, ast.Attribute | ast.alias) and _RISKY_METHODS.fullmatch(word):
+            found.add(word)
+    return sorted(found)
+
+
+def drive(path: Path, places: Places) -> list[CaseResult] | tuple[str, str]:
+    """What became of its cases; or else why there were none, as a cause and a detail."""
+    if found := risks(path):
+        return "not run, as it could do more than compute", f"uses {', '.join(found)}"
+    folder = op_folder(path)
+    project = load([str(folder)])
+    if faults := [finding for finding in project.findings if finding.severity == "error"]:
+        return _UNEXPLAINED, faults[0].message
+    names = _kernel_names(ast.parse(path.read_bytes()))
+    ops = [definition.op for definition in project.definitions]
+    named = [
+        op
+        for op in ops
+        if any(names_op(name, op, target) for name in names for target in op.targets.values())
+    ]
+    if not named:
+        defined = ", ".join(op.name for op in ops) or "no AI Core op"
+        return "no definition beside it", f"it is for {names[0]}, and the folder defines {defined}"
+    op = named[0]
+    try:
+        results = [
+            result
+            for file in sorted(folder.rglob("ttk_*.csv"))
+            if (kept := without_fuzz(file, places.scratch))
+            for result in _cases(op, path, places, case_file=kept)
+        ]
+        if any(result.status != "skipped" for result in results):
+            return results
+        return _cases(op, path, places, only=["*_example"])
+    except opspec.OpspecError as error:
+        return cause_of(error), _short(error, places)
+
+
+def without_fuzz(file: Path, scratch: Path) -> Path | None:
+    """A copy of a kernel case file, less the rows labelled fuzz; None if that leaves none."""
+    if "fuzz" in file.name.lower():
+        return None
+    with file.open(encoding="utf-8-sig", errors="replace", newline="") as stream:
+        header, *rows = [*csv.reader(stream)] or [[]]
+    rows = [row for row in rows if any(row) and "fuzz" not in ",".join(row).lower()]
+    if not rows or "input_shapes" not in header:
+        return None
+    with (kept := scratch / file.name).open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream).writerows([header, *rows])
+    return kept
+
+
+def op_folder(golden: Path) -> Path:
+    return next(folder.parent for folder in golden.parents if folder.name == "tests")
+
+
+def cause_of(error: Exception | None) -> str:
+    return next((cause for kind, cause in _CAUSES if isinstance(error, kind)), _UNEXPLAINED)
+
+
+def _cases(op: Op, golden: Path, places: Places, **options: object) -> list[CaseResult]:
+    soc = "ascend950" if "ascend950" in op.targets else next(iter(op.targets))
+    options |= {"reference": golden, "seed": places.seed, "max_bytes": MOST_INPUT_BYTES}
+    return opspec.write_cases(op, soc, places.scratch / "cases", **options)
+
+
+def _imports(tree: ast.Module) -> set[str]:
+    modules = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            modules |= {alias.name.partition(".")[0] for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            modules.add("." if node.level else (node.module or "").partition(".")[0])
+    return modules
+
+
+def _kernel_names(tree: ast.Module) -> list[str]:
+    for node in tree.body:
+        match node:
+            case ast.Assign([ast.Name("__golden__")], ast.Dict(levels, tables)):
+                for level, table in zip(levels, tables, strict=True):
+                    if ast.literal_eval(level) == "kernel":
+                        return [ast.literal_eval(key) for key in table.keys]
+    return []
+
+
+def _short(error: opspec.OpspecError, places: Places) -> str:
+    message = re.sub(rf"{re.escape(str(places.checkouts))}\S*/", "", error.message)
+    return message.partition("\n")[0][:160]
+
+
+def _details(by_cause: dict[str, list[str]]) -> Iterator[str]:
+    """Each cause, and under it the first instance in each op folder."""
+    for cause, instances in sorted(by_cause.items()):
+        yield f"{cause}: {len(instances):,}"
+        by_folder = defaultdict(list)
+        for instance in instances:
+            by_folder[instance.partition(":")[0]].append(instance)
+        for same in by_folder.values():
+            yield f"  {same[0]}" + (f" (and {len(same) - 1} more)" if same[1:] else "")
