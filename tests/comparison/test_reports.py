@@ -21,7 +21,7 @@ def wrong_tail(case, write):
     device[3, -4:] = 97.25, 0, np.nan, 0
     case("tail", {"y": golden, "n": np.int64([2**60 + 1])})
     write("out/y.bin", device.tobytes())
-    write("out/n.bin", np.int64([2**60 + 1]).tobytes())
+    write("out/output_1.bin", np.int64([2**60 + 1]).tobytes())
 
 
 def test_full_report(opspec, wrong_tail):
