@@ -33,7 +33,7 @@ def make_case(
         return CaseResult(case.name, "failed", case.line, error=error)
     outputs = {name: value for name, value in outputs.items() if name not in case.absent_outputs}
     manifest, arrays = _described(runner, case, call, outputs, seed)
-    folder = os.path.join(output, case.name)
+    folder = os.path.join(output, os.fsdecode(case.name.encode()))  # UTF-8 in any locale
     try:
         write_folder(folder, manifest, arrays)
     except OpspecError as error:

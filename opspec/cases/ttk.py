@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Literal
@@ -51,7 +52,8 @@ def ttk_cases(path: str, rows: Rows, attrs: Mapping[str, Any]) -> Iterator[Case 
 
 def _folder_name(row: TableRow, rows: Rows, taken: set[str]) -> str:
     """The case's own name, made safe for a folder and distinct even where letter case is not."""
-    safe = re.sub(r"[^\w.+-]+", "_", row.cells.get("testcase_name", "")).strip("._-")
+    given = unicodedata.normalize("NFC", row.cells.get("testcase_name", ""))
+    safe = re.sub(r"[^\w.+-]+", "_", given).strip("._-")
     name = safe.encode()[:_MOST_NAME_BYTES].decode(errors="ignore")
     name = name or f"{snake_case(rows.op.name)}_line{row.line}"
     while name.lower() in taken:

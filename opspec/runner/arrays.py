@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from opspec.errors import OpspecError
+from opspec.executor.casts import narrow
+from opspec.executor.threads import for_each
 from opspec.runner.literals import shown
 from opspec.tensors.blocks import blocks
 from opspec.tensors.dtypes import Array, finite_range, kind_of, numpy_dtype
@@ -15,6 +17,8 @@ from opspec.tensors.shapes import Shape
 
 Number = int | float
 
+# Each stretch has a random stream of its own, so the number of threads changes no value.
+_ELEMENTS_PER_STREAM = 2**20
 _NUMBERS: Any = (int, float, complex, np.number, np.bool_)
 
 
@@ -120,9 +124,17 @@ def _fill_floats(array: Array, dtype: str, low: Number, high: Number, random: An
     ends = np.array([low, high], float).astype(array.dtype)
     outside = np.array([float(ends[0]) < low, float(ends[1]) > high])
     first, last = np.where(outside, np.nextafter(ends, ends[::-1]), ends).astype(float)
-    for block in blocks(array):
-        share = random.random(block.size)
-        share *= last / 2 - first / 2  # in halves, as the whole span may overflow
-        share += first / 2
-        share *= 2
-        block[...] = share
+    flat = array.reshape(-1)
+    starts = range(0, flat.size, _ELEMENTS_PER_STREAM)
+
+    def fill(task: tuple[int, Any]) -> None:
+        start, stream = task
+        for block in blocks(flat[start : start + _ELEMENTS_PER_STREAM]):
+            share = stream.random(block.size)
+            share *= last / 2 - first / 2  # in halves, as the whole span may overflow
+            share += first / 2
+            share *= 2
+            block[...] = narrow(share.astype("f4"), block.dtype) if block.itemsize == 2 else share
+
+    streams = [random, *random.spawn(len(starts[1:]))]
+    for_each(fill, list(zip(starts, streams, strict=False)))

@@ -105,3 +105,13 @@ def test_statistics_are_of_the_finite_elements_across_blocks():
     assert statistics(array[:1]) == (None, None, None, 0, 1)
     assert statistics(np.full(4, 1e308)).mean == 1e308
     assert statistics(np.uint64([2**64 - 1])).max == 2**64 - 1
+
+
+def test_the_number_of_threads_changes_no_value(monkeypatch):
+    def made(cores):
+        monkeypatch.setattr("opspec.executor.threads.core_count", lambda: cores)
+        return make(Recipe((3, 2**20)), "float16", "x", 0)
+
+    alone = made(1)
+    assert alone.tobytes() == made(3).tobytes()
+    assert len({row.tobytes() for row in alone}) == 3
