@@ -23,7 +23,7 @@ from opspec.runner.golden import names_op
 from opspec.runner.rows import Unsupported
 from opspec.tensors.dtypes import CannotHold
 
-MOST_INPUT_BYTES = 2**20
+MOST_CASE_BYTES = 2**21
 
 _NUMERIC = {"numpy", "ml_dtypes"}
 _HARMLESS = _NUMERIC | {"collections", "copy", "functools", "itertools", "math", "typing"}
@@ -161,7 +161,7 @@ def cause_of(error: Exception | None) -> str:
 
 def _cases(op: Op, golden: Path, places: Places, **options: object) -> list[CaseResult]:
     soc = "ascend950" if "ascend950" in op.targets else next(iter(op.targets))
-    options |= {"reference": golden, "seed": places.seed, "max_bytes": MOST_INPUT_BYTES}
+    options |= {"reference": golden, "seed": places.seed, "max_bytes": MOST_CASE_BYTES}
     return opspec.write_cases(op, soc, places.scratch / "cases", **options)
 
 

@@ -43,7 +43,7 @@ def write_cases(
     """Write a folder of inputs and golden outputs for each case, and say what became of each.
 
     The cases are those of a TTK `case_file`, or else the example on every row. `values` fixes
-    inputs by name, `only` has patterns for the names of cases, and a case whose inputs exceed
+    inputs by name, `only` has patterns for the names of cases, and a case larger than
     `max_bytes` is skipped. Raises OpspecError for a fault that is not one case's own.
     """
     runner = runner_for(op, soc, specs, reference, config)

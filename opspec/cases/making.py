@@ -48,8 +48,8 @@ def _first_taken(
     # Default cases share the inputs of `opspec run`. Rows of a file often differ in nothing else.
     stream = case.name if case.line else ""
     for draft in case.drafts:
-        if max_bytes is not None and (size := runner.input_bytes(draft, case.row)) > max_bytes:
-            raise OverLimit(f"its inputs take {size_text(size)}, more than {size_text(max_bytes)}")
+        if max_bytes is not None and (size := runner.stated_bytes(draft, case.row)) > max_bytes:
+            raise OverLimit(f"its tensors take {size_text(size)}, more than {size_text(max_bytes)}")
         call = runner.made_call(draft, case.row, seed, stream)
         call = call._replace(case_keywords=case.keywords)
         try:

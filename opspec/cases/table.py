@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from opspec.tree import DISK
 
 _SEPARATORS = ",;\t|"
 _MOST_LINES_ABOVE_HEADER = 50
+_LONGEST_HEADER = 2**14
 _REQUIRED = ("input_shapes", "input_dtypes")
 
 
@@ -24,7 +26,7 @@ class TableRow(NamedTuple):
 def read_table(path: str) -> list[TableRow]:
     text = DISK.text(path)
     separator, header_line, columns = _header(text, path)
-    if repeated := [name for name in columns if name and columns.count(name) > 1]:
+    if repeated := [name for name, count in Counter(columns).items() if name and count > 1]:
         raise OpspecError(
             f"{path}:{header_line}: there are two columns `{repeated[0]}`", "remove or rename one"
         )
@@ -43,7 +45,7 @@ def _header(text: str, path: str) -> tuple[str, int, list[str]]:
     """The separator is the one that splits some early line into the columns that we need."""
     for line, content in enumerate(islice(io.StringIO(text, None), _MOST_LINES_ABOVE_HEADER), 1):
         for separator in _SEPARATORS:
-            for _, cells in _records(content[:4096], separator, path):
+            for _, cells in _records(content[:_LONGEST_HEADER], separator, path):
                 columns = list(map(_column_name, cells))
                 if all(name in columns for name in _REQUIRED):
                     return separator, line, columns

@@ -122,10 +122,12 @@ def _case(name: str, cells: Cells, rows: Rows, overrides: Mapping[str, Any]) -> 
             made = _recipes(tensor, row, shapes or [], spans, values.get(tensor.name))
             recipes[tensor.name] = made if tensor.presence == "dynamic" else made[0]
     absent = (t.name for t, shapes in zip(outputs, output_shapes, strict=True) if not shapes)
+    stated = zip(outputs, stated_shapes, strict=True)
+    elements = {tensor.name: sum(map(math.prod, shapes)) for tensor, shapes in stated if shapes}
     return Case(
         name,
         row,
-        [Draft(recipes, attrs | dict(overrides))],
+        [Draft(recipes, attrs | dict(overrides), elements)],
         tolerances=_tolerances(cells, outputs, output_shapes),
         absent_outputs=frozenset(absent),
         keywords=_keywords(cells, rows, name, input_shapes, output_shapes),

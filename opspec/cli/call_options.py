@@ -86,7 +86,7 @@ def call_options(command: Command) -> Command:
     for option in (
         click.option(
             "--seed",
-            type=click.IntRange(0, 2**64 - 1),
+            type=int,
             default=0,
             metavar="N",
             help="Seed for the random inputs. Default: 0.",

@@ -52,7 +52,7 @@ def _literals(ctx: click.Context, param: click.Parameter, texts: Sequence[str]) 
     "--max-mib",
     type=click.IntRange(0),
     metavar="N",
-    help="Skip a case whose inputs take more than N MiB.",
+    help="Skip a case whose inputs and stated outputs take more than N MiB.",
 )
 @output_format_option("text", "json")
 def command(

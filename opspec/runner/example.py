@@ -26,6 +26,7 @@ class Draft(NamedTuple):
 
     inputs: Recipes
     attrs: Mapping[str, Any]
+    output_elements: Mapping[str, int] = {}  # where a case file states an output's shape
 
 
 def full_example(rows: Rows, choices: Choices, values: Mapping[str, Any]) -> Example:

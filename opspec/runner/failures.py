@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import chdir, contextmanager, suppress
 
 import numpy as np
 
@@ -24,7 +24,8 @@ def users_code(path: str, folder: str) -> Iterator[None]:
     """Run code from `path`, which may import its neighbours in `folder`."""
     sys.path.append(folder)  # last, so that a neighbour called random.py hides nothing
     try:
-        with np.errstate(all="ignore"):  # an overflow is a result, and the report counts them
+        # An overflow is a result, which the report counts. A change of folder is undone.
+        with np.errstate(all="ignore"), chdir("."):
             yield
     except OpspecError:
         raise

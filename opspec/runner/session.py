@@ -28,8 +28,8 @@ from opspec.tensors.shapes import byte_count
 
 NO_CHOICES = Choices()
 
-# A reference that works on whole arrays holds about four float32 temporaries at once.
-_SCRATCH_BYTES_PER_ELEMENT = 16
+# A reference that works on whole arrays holds copies of them, and about three float32 temporaries.
+_SCRATCH_BYTES_PER_ELEMENT = 12
 
 
 class Runner:
@@ -141,20 +141,20 @@ class Runner:
         }
         return Call(row, _protected(inputs), attrs)
 
-    def input_bytes(self, call: Draft, row: int) -> int:
-        return sum(
-            byte_count(self.rows.inputs[name].dtypes[row], recipe.shape)
-            for name, _, recipe in members(call.inputs)
-        )
-
     def memory_needed(self, call: Draft, row: int) -> int:
-        """An estimate, which takes each output to be as long as the longest input."""
+        """An estimate: an output of no stated shape counts as long as the longest input."""
         longest = max((math.prod(each.shape) for _, _, each in members(call.inputs)), default=0)
-        inputs = self.input_bytes(call, row)
-        outputs = sum(byte_count(tensor.dtypes[row], (longest,)) for tensor in self.target.outputs)
+        lengths = {name: call.output_elements.get(name, longest) for name in self.rows.outputs}
+        needed = self.stated_bytes(call._replace(output_elements=lengths), row)
         if isinstance(self.source, Source) and self.source.is_ours:
-            return inputs + outputs
-        return 2 * inputs + outputs + longest * _SCRATCH_BYTES_PER_ELEMENT
+            return needed
+        return 2 * needed + max(longest, *lengths.values(), 0) * _SCRATCH_BYTES_PER_ELEMENT
+
+    def stated_bytes(self, call: Draft, row: int) -> int:
+        """The size of the inputs, and of those outputs whose shapes are known."""
+        inputs = [(self.rows.inputs[name], each.shape) for name, _, each in members(call.inputs)]
+        outputs = [(self.rows.outputs[name], (n,)) for name, n in call.output_elements.items()]
+        return sum(byte_count(tensor.dtypes[row], shape) for tensor, shape in inputs + outputs)
 
     def compute(self, call: Call) -> Tensors:
         reference = self.reference()

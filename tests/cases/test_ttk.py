@@ -94,6 +94,7 @@ def test_a_file_as_people_save_it_gives_the_same_case(cases, tmp_path, content):
         ({"input_shapes": "((20, 4), (3,))"}, "failed", "`scale`"),
         ({"input_shapes": "((2 * 10, 3), (3,))"}, "failed", "opspec evaluates none"),
         ({"input_shapes": "((10000000000000, 3), (3,))"}, "failed", "of memory"),
+        ({"output_shapes": "((10000000000000, 3),)"}, "failed", "of memory"),
         ({"attributes": "{'axis': open('ran', 'w')}"}, "failed", "opspec evaluates none"),
         ({"attributes": "{'scale': [1, 2]}"}, "failed", "2 values for input `scale`"),
         ({"attributes": "{'axi': 1}"}, "failed", "did you mean `axis`"),

@@ -86,7 +86,7 @@ def test_bfloat16_that_numpy_saved_is_read_once_named(opspec):
         ("--attr axis", 2, "NAME=VALUE"),
         ("--attr axis=1+1", 1, "cannot be `1+1`"),
         ("--shape 2,-3", 2, "not a size"),
-        ("--seed -1", 2, "--seed"),
+        ("--seed -1", 2, "the seed cannot be `-1`"),
     ],
 )
 def test_a_bad_command_says_why_and_writes_nothing(opspec, tmp_path, arguments, status, message):
