@@ -1,0 +1,43 @@
+"""How to mend a name that was not found."""
+
+from opspec.cpp.builder.api import TOOLKIT
+from opspec.cpp.interpreter.lookup import UnresolvedName
+from opspec.cpp.unit import Unit
+from opspec.facts.dtypes import DTYPES, dtype_named
+from opspec.facts.formats import format_named
+from opspec.findings import Finding, Related
+from opspec.phrases import closest, listed
+
+
+def advised(finding: Finding, unresolved: UnresolvedName, unit: Unit) -> Finding:
+    name = unresolved.name
+    for header in unit.missing:
+        if header.candidates:
+            return finding._replace(
+                help=f"{header.name} could be {listed(header.candidates, 'or', 4)}: "
+                "pass -I with the folder of the right one",
+                related=(Related(header.where.span(), "this matches several files"),),
+            )
+    qualifier, _, word = name.rpartition("::")
+    certain = _toolkit_name(word) if qualifier in ("", "ge") else None
+    guess = certain or closest(name, unresolved.known)
+    own = [header for header in unit.missing if header.where.file is unit.main] or unit.missing
+    helps = [f"did you mean `{guess}`?"] if guess and guess != name else []
+    related = finding.related
+    if own and not certain:
+        names = listed((header.name for header in own), "or", 3)
+        helps.append(f"if it is in {names}, which was not found, pass -I with that header's folder")
+        related += tuple(Related(header.where.span(), "not found") for header in own[:3])
+    return finding._replace(
+        help=" ".join(helps) or "define it, include its header, or pass -D if it is a macro",
+        related=related,
+        replacement=certain if finding.span.length == len(name) else None,
+    )
+
+
+def _toolkit_name(word: str) -> str | None:
+    if word.startswith("DT_") and (dtype := dtype_named(word)):
+        return f"ge::{DTYPES[dtype].cpp}"
+    if word.startswith("FORMAT_") and (format_ := format_named(word)):
+        return f"ge::FORMAT_{format_}"
+    return next((f"{space}::{word}" for space in TOOLKIT if word in TOOLKIT[space]), None)

@@ -1,0 +1,1 @@
+"""The vendor's `OpDef` builder: what its calls record, and the rows that follow from that."""

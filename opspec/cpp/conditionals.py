@@ -1,0 +1,143 @@
+"""What #if does to a definition: the SoCs that depend on it, and the branches that were not read."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from opspec.cpp.builder.state import Added
+from opspec.cpp.interpreter.machine import Machine
+from opspec.cpp.source import decoded, excerpt
+from opspec.cpp.syntax.nodes import Node
+from opspec.cpp.unit import Branch, Conditional, Extent, Unit
+from opspec.facts.socs import is_known
+from opspec.findings import Finding, Related, Span
+from opspec.rules.cpp import CONDITIONAL_SOC
+
+_OP_ADD = rb"\bOP_ADD\s*\(\s*(\w+)"
+_REGISTRATION = rb"\bREGISTER_OP_AICORE_CONFIG\s*\(\s*(\w+)\s*,\s*(\w+)"
+_KEYWORDS = {"if", "for", "while", "switch"}
+_ADD_CONFIG = rb'\bAddConfig\s*\(\s*("\s*")?'
+
+
+def touching(m: Machine) -> list[Conditional]:
+    """The conditionals in or around the code that an op has just used."""
+    spans = [(node.start, node.end) for node in m.used if node.kind != "class"]
+    classes = [node for node in m.used if node.kind == "class"]
+    unused = [
+        (member.start, member.end)
+        for node in classes
+        for member in node.parts[2].get()
+        if member.kind == "function" and member not in m.used
+    ]
+    m.spend(len(m.unit.conditionals) * (len(spans) + len(unused)) // 32)
+
+    def is_touched(each: Conditional) -> bool:
+        if any(each.start < end and start < each.end for start, end in spans):
+            return True
+        in_class = any(node.start < each.start < node.end for node in classes)
+        return in_class and not any(start < each.start < end for start, end in unused)
+
+    return [each for each in m.unit.conditionals if is_touched(each)]
+
+
+def unread(conditionals: list[Conditional]) -> list[Branch]:
+    branches = dict.fromkeys(branch for each in conditionals for branch in each.branches)
+    return [
+        b for b in branches if not b.active and b.body.file.code[b.body.start : b.body.end].strip()
+    ]
+
+
+def as_uncarried(branches: list[Branch]) -> Iterator[Related]:
+    for branch in branches:
+        yield Related(branch.span(), f"the code under {_quoted(branch)}, which is not active")
+
+
+def active_warnings(configs: Iterable[Added]) -> Iterator[Finding]:
+    for added in configs:
+        starts = [(n.parts[0] if n.kind == "call" else n).start for n in added.nodes]
+        for each in added.call.m.unit.conditionals:
+            if any(each.start <= start < each.end for start in starts):
+                branch = next(branch for branch in each.branches if branch.active)
+                yield _warning(added.span, added.soc, branch)
+                break
+
+
+def inactive_warnings(m: Machine, op: str, branches: list[Branch]) -> Iterator[Finding]:
+    """Code that is not active cannot be evaluated, so it is searched as text."""
+    for branch in branches:
+        if not _matches(_OP_ADD, branch.body):
+            found = _socs(branch.body) or _socs_by_name(m, branch)
+            yield from (_warning(span, soc, branch) for soc, span in found.items())
+    yield from inactive_registrations(m.unit, op)
+
+
+def inactive_registrations(unit: Unit, op: str) -> Iterator[Finding]:
+    for branch in unread(unit.conditionals):
+        for match in _matches(_REGISTRATION, branch.body):
+            if decoded(match[1]) == op:
+                span = branch.body.file.span(*match.span(2))
+                yield _warning(span, decoded(match[2]), branch)._replace(op=op)
+
+
+def unregistered_warnings(unit: Unit, registered: list[str]) -> Iterator[Finding]:
+    """For each op whose OP_ADD is not active, or is active in another form."""
+    for branch in unread(unit.conditionals):
+        matches = _matches(_OP_ADD, branch.body) if branch.body.file is unit.main else []
+        start = branch.body.start
+        for match in matches:
+            op, socs = (
+                decoded(match[1]),
+                _socs(branch.body._replace(start=start, end=match.start())),
+            )
+            start = match.end()
+            if not socs and op not in registered:
+                socs = {"": unit.main.span(*match.span(1))}
+            for soc, span in socs.items():
+                yield _warning(span, soc, branch, f"{op} is defined")._replace(op=op)
+
+
+def _matches(pattern: bytes, text: Extent) -> list[re.Match[bytes]]:
+    return list(re.compile(pattern).finditer(text.file.mask, text.start, text.end))
+
+
+def _socs(text: Extent) -> dict[str, Span]:
+    """The SoCs that some code names. One that it adds through a variable is the empty name."""
+    file, calls = text.file, _matches(_ADD_CONFIG, text)
+    found = {}
+    for literal in _matches(rb'"\s*"', text):
+        name = decoded(file.code[literal.start() + 1 : literal.end() - 1])
+        if is_known(name) or any(call.start(1) == literal.start() for call in calls[:1000]):
+            found.setdefault(name, file.span(*literal.span()))
+    return found or {"": file.span(*call.span()) for call in calls[:1]}
+
+
+def _socs_by_name(m: Machine, branch: Branch) -> dict[str, Span]:
+    """The SoCs in the functions that a branch calls, be they active or not."""
+    called = {decoded(match[1]) for match in _matches(rb"\b(\w+)\s*\(", branch.body)}
+    classes = [node for node in m.used if node.kind == "class"]
+    nodes: list[Node] = [member for node in classes for member in node.parts[2].get()]
+    nodes += [node for _, node in m.declarations]
+    functions = [n for n in nodes if n.kind == "function" and n.parts.name.parts[-1][0] in called]
+    texts = [m.unit.extent(node.start, node.end) for node in functions]
+    for other in unread(m.unit.conditionals):
+        m.spend(1 + (other.body.end - other.body.start) // 64)
+        heads = _matches(rb"\b(\w+)\s*\([^(){};]*\)[\s\w]{0,40}\{", other.body)
+        if other is not branch and called & {decoded(head[1]) for head in heads} - _KEYWORDS:
+            texts.append(other.body)
+    adding = [text for text in texts if text and _matches(_ADD_CONFIG, text)]
+    return {soc: span for text in adding for soc, span in _socs(text).items()}
+
+
+def _quoted(branch: Branch) -> str:
+    return f"`{excerpt(branch.body.file.code[branch.directive.start : branch.directive.end])}`"
+
+
+def _warning(span: Span, soc: str, branch: Branch, unnamed: str = "a SoC is added") -> Finding:
+    what = f"{soc} is added" if soc else unnamed
+    outcome = "is active, so it is kept" if branch.active else "is not active, so it is left out"
+    return CONDITIONAL_SOC.at(
+        span,
+        f"{what} under {_quoted(branch)}, which {outcome}",
+        "pass -D NAME[=VALUE] as your build does, or set `defines` in opspec.toml",
+        soc=soc or None,
+        related=[Related(branch.span(), "the condition")],
+    )

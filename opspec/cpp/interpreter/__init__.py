@@ -1,0 +1,1 @@
+"""A small C++ interpreter. It knows nothing of operator definitions."""

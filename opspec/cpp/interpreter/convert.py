@@ -1,0 +1,301 @@
+"""Making values of a type: conversions, constructors and braced lists."""
+
+from typing import Any, NamedTuple
+
+from opspec.cpp.interpreter import ranking
+from opspec.cpp.interpreter.machine import FunctionValue, Machine
+from opspec.cpp.interpreter.numbers import converted
+from opspec.cpp.interpreter.ranking import rank
+from opspec.cpp.interpreter.types import AUTO, BOOL, C_STRING, CHAR, SIZE, STRING, Type, decayed
+from opspec.cpp.interpreter.values import (
+    NOTHING,
+    Braces,
+    Container,
+    Number,
+    Object,
+    Pointer,
+    Text,
+    Value,
+    boolean,
+    bytes_of,
+    chars,
+    is_text,
+    mismatch,
+    truth,
+)
+from opspec.cpp.refusal import Refusal, invalid, undefined, unsupported
+
+
+class Repeated(NamedTuple):
+    """The origin of a `vector(count, value)`."""
+
+    times: Number
+    value: Value
+
+
+def bind(m: Machine, value: Value, type_: Type, is_reference: bool) -> Value:
+    """What a variable or parameter holds: for a reference, the object itself where it can."""
+    if is_reference and not isinstance(value, Braces):
+        source = value.type
+        if source == type_ or type_ is AUTO:
+            return value
+        if isinstance(value, Object) and source.scope.derives_from(type_.scope):
+            return value
+    return convert(m, value, type_)
+
+
+def convert(m: Machine, value: Value, type_: Type) -> Any:
+    """A new value, by the implicit conversions."""
+    source, kind = value.type, type_.kind
+    if type(value) is Number:
+        if source is type_ or type_ is AUTO:
+            return Number(value.get(), source, value.origin)
+        if kind in ("int", "float") and source.kind != "enum class":
+            return converted(value, type_)
+    if kind == "deduced" or (kind == "pointer" and type_.element.kind == "deduced"):
+        type_ = deduced(m, type_, value.items if isinstance(value, Braces) else [value], value)
+        kind = type_.kind
+    if isinstance(value, Braces):
+        return from_braces(m, value, type_)
+    if source == type_:
+        return m.copy(value)
+    if rank(m, value, type_) is None:
+        if kind == "array" and type_.args[0] is CHAR and isinstance(value, Text):
+            return _char_array(m, value, type_)
+        raise mismatch(value, type_)
+    if kind in ("int", "float"):
+        return converted(value, type_) if isinstance(value, Number) else boolean(truth(value))
+    if kind == "pointer":
+        return _pointer(value, type_)
+    if kind == "function":
+        return _function(m, value, type_)
+    if kind == "class":
+        if isinstance(value, Object) and source.scope.derives_from(type_.scope):
+            m.spend(value.weight())
+            is_host = value.host is not None and value.host.type == type_
+            return value.host.copy() if value.host and is_host else value.sliced(type_)
+        return type_.scope.construct(m, type_, [value])
+    if type_ == STRING and is_text(value):
+        return string(m, bytes_of(value), value if isinstance(value, Text) else None)
+    assert isinstance(value, Container)
+    if kind == "tuple":
+        return construct(m, type_, value.items)
+    copied = m.copy(value)
+    copied.type = type_ if kind == "list" else source
+    return copied
+
+
+def string(m: Machine, data: bytes, origin: Text | None = None) -> Container:
+    m.spend(len(data))
+    return Container(STRING, chars(data), origin)
+
+
+def _char_array(m: Machine, text: Text, type_: Type) -> Value:
+    data = text.get() + b"\0"
+    length = type_.args[1] or len(data)
+    if length < len(data):
+        raise invalid(f"the string does not fit in `{type_}`")
+    m.spend(length)
+    return Container(type_._replace(args=(CHAR, length)), chars(data.ljust(length, b"\0")), text)
+
+
+def _pointer(value: Value, type_: Type) -> Value:
+    if type_ == C_STRING:
+        return c_string(value) if is_text(value) else Text(None)
+    if isinstance(value, Container):
+        return Pointer(type_, value.items)
+    pointer = value.copy() if isinstance(value, Pointer) else Pointer(type_, None)
+    pointer.type = type_
+    return pointer
+
+
+def c_string(value: Value) -> Text:
+    """It remembers the literal that it came from, unless it has changed since."""
+    data, origin = bytes_of(value), getattr(value, "origin", None)
+    return Text(data, origin.origin if isinstance(origin, Text) and origin.value == data else None)
+
+
+def _function(m: Machine, value: Value, type_: Type) -> Value:
+    if isinstance(value, Object):
+        raise unsupported("an object kept in a std::function", "use a lambda")
+    return FunctionValue(m.copy(value).routine if isinstance(value, FunctionValue) else None, type_)
+
+
+def deduced(m: Machine, type_: Type, args: list[Value], source: Value | None = None) -> Type:
+    """The type for `auto`, or for a template named with no arguments."""
+    if type_.scope is not None:
+        guide = m.std.member(f"deduce {type_.name}")
+        if guide is None or not args or any(isinstance(arg, Braces) for arg in args):
+            raise unsupported(f"`{type_.name}` with no template arguments", "spell them out")
+        if len(args) == 1 and args[0].type.name == type_.name:
+            return args[0].type
+        found: Type = guide([decayed(arg.type) for arg in args], isinstance(source, Braces))
+        return found
+    if not args or isinstance(args[0], Braces) or args[0] is NOTHING:
+        raise invalid("no type can be deduced for `auto` here")
+    first = decayed(args[0].type)
+    return Type("list", "initializer_list", (first,)) if isinstance(source, Braces) else first
+
+
+def cast(m: Machine, value: Value, type_: Type, is_reference: bool = False) -> Value:
+    if type_.kind == "void":
+        return NOTHING
+    if isinstance(value, Number) and type_.bits and not is_reference:
+        return converted(value, type_)
+    if is_reference:
+        return bind(m, value, type_, True)
+    if type_ is BOOL and not isinstance(value, Braces):
+        return boolean(truth(value))
+    if isinstance(value, Pointer) and type_.kind == "pointer" and rank(m, value, type_) is None:
+        target = value.target().type
+        if target.kind == "class" and target.scope.derives_from(type_.element.scope):
+            return _pointer(value, type_)
+    if isinstance(value, Braces):
+        return convert(m, value, type_)
+    return construct(m, type_, [value])
+
+
+def blank(m: Machine, type_: Type, zeroed: bool = True) -> Any:
+    """What `T()` gives; with `zeroed` off, what `T x;` gives."""
+    kind = type_.kind
+    m.spend(1)
+    if type_.bits:
+        return Number((0.0 if kind == "float" else 0) if zeroed else None, type_)
+    if kind == "pointer":
+        return Text(None) if type_ == C_STRING else Pointer(type_, None)
+    if kind == "list":
+        return Container(type_, [])
+    if kind == "array":
+        return Container(type_, _blanks(m, type_.element, type_.args[1] or 0, zeroed))
+    if kind == "tuple":
+        return Container(type_, [blank(m, part) for part in type_.args])
+    if kind == "function":
+        return FunctionValue(None, type_)
+    if kind == "class":
+        return type_.scope.construct(m, type_, []) if zeroed else type_.scope.default(m, type_)
+    if kind == "deduced":
+        raise invalid(f"no type can be deduced for `{type_}` here")
+    return Value(type_)
+
+
+def _blanks(m: Machine, element: Type, count: int, zeroed: bool = True) -> list[Any]:
+    if count > m.steps_left:
+        m.spend(count)
+    return [blank(m, element, zeroed) for _ in range(count)]
+
+
+def construct(m: Machine, type_: Type, args: list[Value]) -> Any:
+    """`T(args)`."""
+    if type_.kind == "deduced":
+        type_ = deduced(m, type_, args)
+    if not args:
+        return blank(m, type_)
+    if len(args) == 1 and args[0].type == type_:
+        return m.copy(args[0])
+    if type_.kind == "class":
+        return type_.scope.construct(m, type_, args)
+    if type_.kind == "tuple" and len(args) == len(type_.args):
+        return Container(type_, [convert(m, *pair) for pair in zip(args, type_.args, strict=True)])
+    if type_.kind == "list":
+        if ranking.is_range(args):
+            items = elements_between(m, args[0], args[1])
+            return Container(type_, [construct(m, type_.element, [item]) for item in items])
+        if ranking.is_fill(m, args, type_):
+            return repeated(m, type_, args[0], args[1])
+        if len(args) == 1 and isinstance(args[0], Number):
+            return Container(type_, _blanks(m, type_.element, convert(m, args[0], SIZE).value))
+    if len(args) > 1:
+        given = ", ".join(str(arg.type) for arg in args)
+        raise unsupported(f"the constructor `{type_}({given})`")
+    return convert(m, args[0], type_)
+
+
+def repeated(m: Machine, type_: Type, count: Value, value: Value) -> Container:
+    times, element = convert(m, count, SIZE), convert(m, value, type_.element)
+    m.spend(times.value * element.weight())
+    items = [element.copy() for _ in range(times.value)]
+    return Container(type_, items, Repeated(times, element))
+
+
+def elements_between(m: Machine, first: Value, last: Value) -> list[Any]:
+    items, indices = index_range(m, first, last)
+    return [items[index] for index in indices]
+
+
+def index_range(m: Machine, first: Value, last: Value) -> tuple[list[Any], range]:
+    start, end = as_pointer(first), as_pointer(last)
+    items = start.items or []
+    indices = range(start.index, end.index, start.step)
+    in_order = (end.index - start.index) * start.step >= 0
+    inside = not indices or all(0 <= i < len(items) for i in (indices[0], indices[-1]))
+    if start.items is not end.items or not in_order or not inside:
+        raise undefined("two iterators that do not mark a range of one container are used as one")
+    m.spend(len(indices))
+    return items, indices
+
+
+def as_pointer(value: Value) -> Pointer:
+    if isinstance(value, Container) and value.type.name == "[]":
+        return Pointer(decayed(value.type), value.items)
+    if not isinstance(value, Pointer):
+        raise mismatch(value, "an iterator")
+    return value
+
+
+def from_braces(m: Machine, braces: Braces, type_: Type) -> Any:
+    items, kind = braces.items, type_.kind
+    if len(items) == 1 and items[0].type == type_:
+        return m.copy(items[0])
+    if kind == "class":
+        return type_.scope.construct(m, type_, items, braces)
+    if braces.names:
+        raise invalid(f"`{type_}` has no named members")
+    if kind == "array":
+        return _array(m, braces, type_)
+    if kind == "list":
+        if braces.uniform is type_.element:
+            m.spend(len(items))
+            return Container(type_, [item.copy() for item in items], braces)
+        is_call = ranking.is_fill(m, items, type_) or ranking.is_range(items)
+        if ranking.are_elements(m, braces, type_.element) or not (
+            is_call or ranking.is_copy_of(m, items, type_)
+        ):
+            return Container(type_, _elements(m, braces, type_.element), braces)
+    if len(items) == 1 and type_.bits:
+        is_enum = type_.kind.startswith("enum")
+        return cast(m, items[0], type_) if is_enum else unnarrowed(m, items[0], type_)
+    return construct(m, type_, items)
+
+
+def _array(m: Machine, braces: Braces, type_: Type) -> Value:
+    element, length = type_.args
+    inner = braces.items[0] if len(braces.items) == 1 else None
+    if type_.name == "array" and isinstance(inner, Braces):
+        braces = inner  # std::array holds a plain array, so it may have two pairs of braces
+    items = _elements(m, braces, element)
+    if length is None:
+        return Container(type_._replace(args=(element, len(items))), items, braces)
+    if len(items) > length:
+        raise invalid(f"{len(items)} elements are given for `{type_}`")
+    return Container(type_, items + _blanks(m, element, length - len(items)))
+
+
+def _elements(m: Machine, braces: Braces, element: Type) -> list[Any]:
+    items = []
+    for index, item in enumerate(braces.items):
+        try:
+            items.append(unnarrowed(m, item, element))
+        except Refusal as refusal:
+            nodes = braces.node.parts[1].get()
+            if refusal.span is None and len(nodes) == len(braces.items):
+                refusal.span = m.span(nodes[index])
+            raise
+    return items
+
+
+def unnarrowed(m: Machine, value: Value, type_: Type) -> Any:
+    """Braces forbid the conversions that g++ is sure would lose something."""
+    result = convert(m, value, type_)
+    if isinstance(value, Number) and type_.kind == "int" and value.type.kind == "float":
+        raise invalid(f"braces do not allow narrowing from `{value.type}` to `{type_}`")
+    return result

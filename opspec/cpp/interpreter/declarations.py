@@ -1,0 +1,324 @@
+"""Declarations. Outside a function they only note a name; its meaning waits until it is used."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+from opspec.cpp.interpreter import templates
+from opspec.cpp.interpreter.classes import Class
+from opspec.cpp.interpreter.functions import Declared, Overloads
+from opspec.cpp.interpreter.lookup import (
+    entity_of,
+    find,
+    resolve,
+    syntax_refusal,
+    template_arguments,
+    type_of,
+)
+from opspec.cpp.interpreter.machine import Machine, Routine, Template
+from opspec.cpp.interpreter.numbers import as_type
+from opspec.cpp.interpreter.scopes import Entity, Field, Lazy, Namespace, Scope
+from opspec.cpp.interpreter.statics import declare_static, is_constant
+from opspec.cpp.interpreter.types import INT, LONG, Type
+from opspec.cpp.interpreter.values import Number, Value, whole_number
+from opspec.cpp.interpreter.variables import initial_value
+from opspec.cpp.refusal import Refusal, invalid, unsupported
+from opspec.cpp.syntax.nodes import Function, Node, Variable, is_reference, last_word
+
+Parameters = list[Variable] | None
+_NAMED = ("variable", "function", "class", "enum")
+
+
+class _OutOfLine(NamedTuple):
+    node: Node
+    scope: Scope
+    templates: list[list[Variable]]  # the class's, then the member's own
+
+
+def declare(
+    m: Machine, node: Node, scope: Scope, heads: list[list[Variable]] | None = None
+) -> None:
+    """`heads` holds the parameters of each `template <...>` before the declaration."""
+    kind, parts = node.kind, node.parts
+    if kind in ("group", "piece"):
+        for member in parts:
+            if member.kind in ("broken", "unsupported") and not isinstance(scope, Class):
+                m.broken.append((node if kind == "piece" else member, member))
+            declare(m, member, scope, heads)
+    elif kind == "template":
+        declare(m, parts[1], scope, [*(heads or []), parts[0]])
+    elif kind == "namespace":
+        _namespace(m, node, scope)
+    elif kind == "friend":
+        declare(m, parts, _enclosing_namespace(scope), heads)
+    elif kind in _NAMED:
+        if kind == "function" and is_variable(m, parts, scope):
+            node = Node("variable", node.start, node.end, parts.as_variable)
+        _named(m, node, scope, heads or [])
+    elif kind == "alias":
+        _alias(m, node, scope, heads[-1] if heads else None)
+    elif kind == "namespace alias":
+        scope.names[parts[0]] = Lazy(lambda: entity_of(m, parts[1], scope))
+    elif kind == "using namespace":
+        target = entity_of(m, parts, scope, required=False)
+        if isinstance(target, Type) and target.scope:
+            scope.names |= target.scope.names
+        elif isinstance(target, Namespace) and target not in scope.usings:
+            scope.usings += (target,)
+    elif kind == "using":
+        _using(m, parts, scope)
+    elif kind == "bindings":
+        for word in parts[0]:
+            scope.names[word] = Lazy(lambda: _bindings(m, node))
+    elif kind == "unbalanced" or (kind == "broken" and isinstance(scope, Class)):
+        raise syntax_refusal(m, node)
+
+
+def _bindings(m: Machine, node: Node) -> None:
+    raise unsupported(f"the structured binding {m.quoted(node)} outside a function")
+
+
+def _namespace(m: Machine, node: Node, scope: Scope) -> None:
+    words, is_inline, members = node.parts
+    for word in words:
+        if not isinstance(inner := scope.names.get(word), Namespace):
+            inner = scope.names[word] = Namespace(scope)
+        if is_inline:
+            scope.usings += (inner,)
+        scope = inner
+    declare(m, Node("group", node.start, node.end, members), scope)
+
+
+def _enclosing_namespace(scope: Scope) -> Scope:
+    while scope.parent and not isinstance(scope, Namespace):
+        scope = scope.parent
+    return scope
+
+
+def is_variable(m: Machine, function: Function, scope: Scope) -> bool:
+    """Whether `T x(a, b);` declares a variable: it does unless `a` and `b` are types."""
+    if function.as_variable is None:
+        return False
+    for parameter in function.parameters:
+        root = parameter.type
+        while root is not None and root.kind != "name":
+            if root.kind == "signature":
+                return True  # as in `x(size_t(n), y)`
+            if root.kind not in ("array", "pointer", "reference"):
+                return False
+            root = root.parts[0] if root.kind == "array" else root.parts
+        if root is not None and _names_value(m, root, scope):
+            return True
+    # Names that are not found at all are better reported as a variable's arguments.
+    return all(
+        p.type and p.type.kind == "name" and not p.name for p in function.parameters
+    ) and any(p.type and not _is_known(m, p.type, scope) for p in function.parameters)
+
+
+def _names_value(m: Machine, name: Node, scope: Scope) -> bool:
+    try:
+        return isinstance(entity_of(m, name, scope, False), Value | Routine | Field)
+    except Refusal:
+        return True
+
+
+def _is_known(m: Machine, name: Node, scope: Scope) -> bool:
+    return entity_of(m, name, scope, False) is not None
+
+
+def _named(m: Machine, node: Node, scope: Scope, heads: list[list[Variable]]) -> None:
+    name: Node = node.parts[0]
+    word = last_word(name)
+    if isinstance(scope, Namespace):
+        m.declarations.append((word, node))
+    if word.startswith("operator"):
+        m.operators.add(word)
+    if len(name.parts) == 1:
+        _add(m, node, scope, scope, heads[-1] if heads else None)
+        return
+    owner: Entity = find(scope, name.parts[0][0], node.start) if name.parts[0][0] else m.globals
+    for inner, _ in name.parts[1:-1]:
+        owner = owner.member(inner) if isinstance(owner, Namespace) else None
+    if isinstance(owner, Namespace):
+        _add(m, node, owner, owner, heads[-1] if heads else None)
+    else:
+        m.out_of_line.setdefault(name.parts[-2][0], []).append(_OutOfLine(node, scope, heads))
+
+
+def _add(m: Machine, node: Node, owner: Scope, scope: Scope, template: Parameters) -> None:
+    """Put a name in `owner`. Names in the declaration are looked up from `scope`."""
+    word = last_word(node.parts[0])
+    if node.kind == "function":
+        if "delete" in node.parts.specifiers:
+            return
+        is_constructor = isinstance(owner, Class) and word == owner.name
+        overloads = owner.constructors if isinstance(owner, Class) and is_constructor else None
+        if not isinstance(overloads := overloads or owner.names.get(word), Overloads):
+            overloads = owner.names[word] = Overloads(word, node.start)
+        overloads.declarations.append(Declared(node.parts, node, scope, template))
+    elif node.kind == "enum":
+        _enum(m, node, owner)
+    elif template is not None:
+        if not isinstance(found := owner.names.get(word), _Specializable):
+            found = owner.names[word] = _Specializable(word, scope)
+        found.add(node, template)
+    elif node.kind == "class":
+        owner.names[word] = Class(m, node, scope, lambda made: _fill(m, made)).type
+    elif isinstance(owner, Class) and scope is owner and "static" not in node.parts.specifiers:
+        field = owner.names[word] = Field(owner, node.parts, is_reference(node.parts.type))
+        owner.fields.append(field)
+        if is_constant(node.parts):
+            owner.mark_constant(word)
+    else:
+        declare_static(m, node, owner, scope)
+
+
+def _fill(m: Machine, made: Class) -> None:
+    for member in made.node.parts[2].get():
+        declare(m, member, made)
+    for node, scope, heads in m.out_of_line.get(made.name, ()):
+        qualifier = node.parts[0].parts[:-1]
+        bare = (*qualifier[:-1], (made.name, None))
+        if resolve(m, bare, scope, node.start, False) not in (made.type, made.template or made):
+            continue
+        inner = Scope(made)
+        inner.usings = scope.usings
+        if made.template and heads and heads[0]:
+            bindings = templates.given(heads[0], made.type.args) or {}
+            inner, heads = templates.completed(m, heads[0], bindings, made) or inner, heads[1:]
+        elif made.template:
+            spelt = template_arguments(m, qualifier[-1][1] or [], scope)
+            if tuple(map(templates.plain, spelt)) != made.type.args:
+                continue
+            heads = heads[1:]
+        is_plain = node.kind == "function" and not inner.names
+        _add(m, node, made, made if is_plain else inner, heads[-1] if heads else None)
+
+
+class _Specializable(Template):
+    """A class or variable template, with its specializations."""
+
+    def __init__(self, name: str, scope: Scope) -> None:
+        super().__init__(name, self._instance)
+        self._scope = scope
+        self._primary: tuple[Node, list[Variable]] | None = None
+        self._special: list[tuple[Node, list[Variable]]] = []
+        self._instances: dict[tuple[Any, ...], Lazy] = {}
+
+    def add(self, node: Node, parameters: list[Variable]) -> None:
+        if node.parts[0].parts[-1][1] is None:
+            self._primary = node, parameters
+        else:
+            self._special.append((node, parameters))
+
+    def _instance(self, m: Machine, arguments: list[Any]) -> Entity:
+        found, key = None, tuple(map(templates.plain, arguments))
+        if self._primary:
+            scope = _bound(m, self.name, self._primary[1], arguments, self._scope)
+            found, key = (self._primary[0], scope), templates.arguments_in(scope)
+        if key not in self._instances:
+            m.spend(50 + 10 * len(self._special))
+            matches = [match for each in self._special if (match := self._match(m, *each, key))]
+            exact = [match for match in matches if not match[1].names]
+            chosen = exact or matches or ([found] if found else [])
+            if len(chosen) != 1:
+                raise unsupported(f"the choice of a specialization of `{self.name}` here")
+            node, scope = chosen[0]
+            self._instances[key] = Lazy(lambda: self._make(m, node, scope, key))
+        return self._instances[key].force()
+
+    def _match(
+        self, m: Machine, node: Node, parameters: list[Variable], key: tuple[Any, ...]
+    ) -> tuple[Node, Scope] | None:
+        patterns = node.parts[0].parts[-1][1]
+        deduction = templates.Deduction(parameters, {})
+        if deduction.match_all(patterns, key):
+            scope = templates.completed(m, parameters, deduction.bindings, self._scope)
+            spelt = (
+                tuple(map(templates.plain, template_arguments(m, patterns, scope))) if scope else ()
+            )
+            if scope and spelt == key:
+                return node, scope
+        return None
+
+    def _make(self, m: Machine, node: Node, scope: Scope, key: tuple[Any, ...]) -> Entity:
+        if node.kind == "variable":
+            m.used[node] = None
+            return initial_value(m, node.parts, scope, zeroed=True)
+        made = Class(m, node, scope, lambda made: _fill(m, made), key)
+        made.template = self
+        return made.type
+
+
+def _bound(
+    m: Machine, name: str, parameters: list[Variable], arguments: list[Any], parent: Scope
+) -> Scope:
+    bindings = templates.given(parameters, arguments)
+    scope = None if bindings is None else templates.completed(m, parameters, bindings, parent)
+    if scope is None:
+        raise invalid(f"these are not the template arguments that `{name}` takes")
+    return scope
+
+
+def _alias(m: Machine, node: Node, scope: Scope, template: Parameters) -> None:
+    word, target = node.parts
+
+    def aliased(inner: Scope) -> Type:
+        if is_reference(target):
+            raise unsupported(
+                f"`{word}`, an alias for a reference", "write the `&` where it is used"
+            )
+        m.used[node] = None
+        return type_of(m, target, inner)
+
+    if template is not None:
+        scope.names[word] = Template(
+            word, lambda m, arguments: aliased(_bound(m, word, template, arguments, scope))
+        )
+    elif target.kind != "name" or target.parts != ((word, None),):  # `typedef struct A {} A;`
+        scope.names[word] = Lazy(lambda: aliased(scope), node.end)
+
+
+def _using(m: Machine, name: Node, scope: Scope) -> None:
+    word = last_word(name)
+    owner = resolve(m, name.parts[:-1], scope, name.start, False)
+    if isinstance(scope, Class) and isinstance(owner, Type):
+        if word in (name.parts[-2][0], owner.name):
+            scope.inherits_constructors = True
+            return
+    owner = owner.scope if isinstance(owner, Type) else owner
+    is_own = isinstance(owner, Scope) and owner is not m.std
+    if is_own and isinstance(target := owner.member(word), Overloads):
+        own = scope.names.get(word)
+        scope.names[word] = target.joined([own] if isinstance(own, Overloads) else [])
+    else:
+        scope.names[word] = Lazy(lambda: entity_of(m, name, scope), name.end)
+
+
+def _enum(m: Machine, node: Node, scope: Scope) -> None:
+    name, is_scoped, base, members = node.parts
+
+    def make() -> Type:
+        m.used[node] = None
+        stored = type_of(m, base, scope) if base else INT
+        inner, values, following = Scope(scope), {}, 0
+        for word, stated in members:
+            if stated:
+                number = m.run(stated, inner)
+                is_number = isinstance(number, Number) and number.type.kind != "float"
+                following = number.get() if is_number else whole_number(number)
+            values[word], following = following, following + 1
+            if not base and as_type(values[word], stored) != values[word]:
+                stored = LONG
+            inner.names[word] = Number(values[word], stored)
+        kind: Any = "enum class" if is_scoped else "enum"
+        type_ = Type(kind, last_word(name), (), stored.bits, stored.signed, inner)
+        inner.names = {word: Number(value, type_, type_) for word, value in values.items()}
+        return type_
+
+    lazy = scope.names[last_word(name)] = Lazy(make, node.start)
+    for word, _ in () if is_scoped else members:
+        scope.names[word] = Lazy(partial(_enumerator, lazy, word), node.start)
+
+
+def _enumerator(enum: Lazy, word: str) -> Entity:
+    return enum.force().scope.names[word]

@@ -1,0 +1,61 @@
+"""<cmath>."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from opspec.cpp.interpreter.library.registry import builtin
+from opspec.cpp.interpreter.machine import Machine
+from opspec.cpp.interpreter.numbers import apply_prefix, as_type
+from opspec.cpp.interpreter.types import DOUBLE, FLOAT
+from opspec.cpp.interpreter.values import Number, Value
+from opspec.cpp.refusal import unsupported
+
+
+def _round(value: float) -> float:
+    """Halves go away from zero."""
+    fraction, whole = math.modf(value)
+    return whole + math.copysign(abs(fraction) >= 0.5, value)
+
+
+def _whole(apply: Callable[[float], int]) -> Callable[[float], float]:
+    return lambda value: math.copysign(apply(value), value)
+
+
+_PLAIN = ("sqrt", "cbrt", "exp", "exp2", "log", "log2", "log10", "fabs", "erf")
+_UNARY: dict[str, Callable[..., float]] = {
+    **{
+        name: getattr(math, name) for name in (*_PLAIN, "sin", "cos", "tan", "atan", "acos", "tanh")
+    },
+    **{name: _whole(getattr(math, name)) for name in ("floor", "ceil", "trunc")},
+    "round": _round,
+}
+_BINARY: dict[str, Callable[..., float]] = {
+    **{name: getattr(math, name) for name in ("pow", "fmod", "atan2", "hypot")},
+    "fmin": min,
+    "fmax": max,
+    "ldexp": lambda value, power: math.ldexp(value, int(power)),
+}
+
+
+def _apply(
+    name: str, function: Callable[..., float], single: bool, m: Machine, *args: Number
+) -> Value:
+    type_ = FLOAT if single or all(arg.type is FLOAT for arg in args) else DOUBLE
+    try:
+        return Number(as_type(function(*[as_type(arg.get(), type_) for arg in args]), type_), type_)
+    except (ValueError, OverflowError):
+        raise unsupported(
+            f"`{name}` where it has no finite result", "use std::numeric_limits"
+        ) from None
+
+
+for _signature, _functions in (("n", _UNARY), ("nn", _BINARY)):
+    for _name, _function in _functions.items():
+        builtin(_name, _signature)(partial(_apply, _name, _function, False))
+        builtin(f"{_name}f", _signature)(partial(_apply, _name, _function, True))
+
+
+@builtin("abs labs llabs", "n")
+def _absolute(m: Machine, number: Number) -> Value:
+    return apply_prefix("-" if math.copysign(1, number.get()) < 0 else "+", number)

@@ -1,0 +1,170 @@
+"""The state of one evaluation, its budgets, and the interfaces that the other modules implement."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from opspec.cpp.interpreter.scopes import Entity, Lazy, Namespace, Scope
+from opspec.cpp.interpreter.types import FUNCTION, Type
+from opspec.cpp.interpreter.values import Container, Value
+from opspec.cpp.refusal import Refusal, over_limit, unsupported
+from opspec.cpp.source import decoded, excerpt
+from opspec.cpp.syntax.nodes import Node
+from opspec.cpp.unit import Unit
+from opspec.findings import Span
+
+MAX_STEPS = 1_000_000
+MAX_CALL_DEPTH = 256
+
+Handler = Callable[["Machine", Node, Scope], Any]
+H = TypeVar("H", bound=Handler)
+_HANDLERS: dict[str, Handler] = {}
+
+
+def handles(*kinds: str) -> Callable[[H], H]:
+    def register(handler: H) -> H:
+        _HANDLERS.update(dict.fromkeys(kinds, handler))
+        return handler
+
+    return register
+
+
+class Machine:
+    def __init__(self, unit: Unit, built_in: Callable[[str], Entity]) -> None:
+        self.unit = unit
+        # C's names lie outside the globals, so that a program may have its own `max`.
+        self.globals = Namespace(Namespace(None, built_in))
+        self.std = Namespace(self.globals, built_in)
+        self.globals.names["std"] = self.std
+        self.steps_left = MAX_STEPS
+        self.calls = [Node("group", 0, 0)]  # those in progress, after one that stands for the host
+        self.used: dict[Node, None] = {}  # the declarations that evaluation has needed
+        self.unevaluated = False  # only types are wanted, so nothing may change
+        self.expiring: list[Value] = []  # passed to std::move in this statement
+        self.broken: list[tuple[Node, Node]] = []  # declarations that do not parse, and the fault
+        self.out_of_line: dict[str, list[Any]] = {}  # members defined outside a class, by its name
+        self.declarations: list[tuple[str, Node]] = []  # at namespace scope
+        self.initializers: list[tuple[Node, Lazy]] = []  # those that may have side effects
+        self.operators: set[str] = set()  # those that the program overloads
+        self.cache: dict[Any, Any] = {}
+
+    def run(self, node: Node, scope: Scope) -> Any:
+        """An expression gives a Value, a type a Type, and a statement None or a jump."""
+        self.steps_left -= 1
+        try:
+            if self.steps_left < 0:
+                self.spend(0)
+            return _HANDLERS[node.kind](self, node, scope)
+        except Refusal as refusal:
+            if refusal.span is None:
+                refusal.span = self.span(node)
+            raise
+
+    def spend(self, steps: int) -> None:
+        """Making an element costs a step, so this bounds memory too."""
+        self.steps_left -= steps
+        if self.steps_left < 0:
+            raise over_limit(
+                f"evaluating this definition takes more than the limit of {MAX_STEPS:,} steps",
+                "look for a loop that never ends, or a list or string that grows without bound",
+            )
+
+    def copy(self, value: Value) -> Any:
+        self.spend(value.weight())
+        copied = value.copy()
+        if self.expiring and isinstance(value, Container) and value in self.expiring:
+            value.items.clear()
+        return copied
+
+    def span(self, node: Node) -> Span:
+        if node.kind == "call":
+            node = node.parts[0]
+        return self.unit.span(node.start, node.end)
+
+    def quoted(self, node: Node) -> str:
+        return f"`{excerpt(self.unit.text[node.start : node.end])}`"
+
+    def words(self, node: Node) -> frozenset[str]:
+        """Every word in a node's text."""
+        key = "words", node.start, node.end
+        if key not in self.cache:
+            text = decoded(self.unit.text[node.start : node.end])
+            self.cache[key] = frozenset(re.findall(r"\w+", text))
+        words: frozenset[str] = self.cache[key]
+        return words
+
+
+class Routine:
+    """Whatever can be called."""
+
+    name = "function"
+
+    def call(
+        self,
+        m: Machine,
+        args: list[Value],
+        node: Node,
+        this: Value | None = None,
+        explicit: Sequence[Any] = (),
+    ) -> Value:
+        """`explicit` holds the template arguments that the call spells out."""
+        raise NotImplementedError
+
+    def copy(self) -> "Routine":
+        return self
+
+    def weight(self) -> int:
+        return 1
+
+
+class FunctionValue(Value):
+    """A lambda, a function pointer or a std::function."""
+
+    __slots__ = ("routine",)
+
+    def __init__(self, routine: Routine | None, type_: Type = FUNCTION) -> None:
+        self.type = type_
+        self.routine = routine
+
+    def copy(self) -> "FunctionValue":
+        return FunctionValue(self.routine and self.routine.copy(), self.type)
+
+    def assign(self, fresh: "FunctionValue") -> None:
+        self.routine = fresh.routine
+
+    def weight(self) -> int:
+        return self.routine.weight() if self.routine else 1
+
+
+class Template:
+    """A class, alias or variable template."""
+
+    def __init__(self, name: str, instantiate: Callable[[Machine, list[Any]], Entity]) -> None:
+        self.name = name
+        self.instantiate = instantiate
+
+
+class ClassScope(Scope):
+    """A class: one written in C++, one of the library's, or one that the host supplies."""
+
+    def bases(self) -> Sequence["ClassScope"]:
+        return ()
+
+    def derives_from(self, other: Scope) -> bool:
+        return self is other or any(base.derives_from(other) for base in self.bases())
+
+    def known_names(self) -> list[str]:
+        own = [word for word in self.names if word.isidentifier()]
+        return own + [word for base in self.bases() for word in base.known_names()]
+
+    def accepts(self, m: Machine, type_: Type, args: list[Value], braced: bool) -> bool:
+        """Whether these arguments convert to this class implicitly."""
+        return False
+
+    def construct(self, m: Machine, type_: Type, args: list[Value], braces: Any = None) -> Value:
+        """`braces` is the braced list that holds the arguments, if one does."""
+        raise unsupported(f"making a `{type_}`")
+
+    def default(self, m: Machine, type_: Type) -> Value:
+        """What `T x;` gives."""
+        return self.construct(m, type_, [])

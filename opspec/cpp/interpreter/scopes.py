@@ -1,0 +1,122 @@
+"""Scopes, and what a name can stand for."""
+
+from collections.abc import Callable
+from typing import Any
+
+from opspec.cpp.refusal import invalid
+
+Entity = Any
+"""A Value, Type, Scope, Routine, Template, Field or Pack; or a Lazy that will give one."""
+
+
+class Lazy:
+    """A declaration that is evaluated when something first uses it."""
+
+    __slots__ = ("_make", "_running", "entity", "position")
+
+    def __init__(self, make: Callable[[], Entity], position: int = 0) -> None:
+        self._make = make
+        self._running = False
+        self.entity: Entity = None
+        self.position = position  # code before this cannot see it
+
+    @property
+    def is_untouched(self) -> bool:
+        return self.entity is None and not self._running
+
+    def force(self) -> Entity:
+        if self.entity is None:
+            if self._running:
+                raise invalid("this name is used in its own definition")
+            self._running = True
+            try:
+                self.entity = self._make()
+            finally:
+                self._running = False
+        return self.entity
+
+
+class Pack(list[Any]):
+    """The values or types of a parameter pack."""
+
+
+class Scope:
+    """A block. The subclasses are namespaces and classes."""
+
+    __slots__ = ("names", "parent", "usings")
+
+    def __init__(self, parent: "Scope | None", names: dict[str, Entity] | None = None) -> None:
+        self.parent = parent
+        self.names: dict[str, Entity] = {} if names is None else names
+        self.usings: tuple[Scope, ...] = ()
+
+    def member(self, word: str) -> Entity:
+        """What this scope itself has under a name, or None."""
+        return self.names.get(word)
+
+    def define(self, word: str, value: Any, type_: Any, is_constant: bool) -> None:
+        """Add a variable, with what its declaration says and its value does not."""
+        self.names[word] = value
+        if not type_.bits:
+            named = type_.args[0] if type_.name == "*" else type_
+            if named.kind == "class":
+                self.names[f"class of {word}"] = named.scope
+            if is_constant:
+                self.mark_constant(word)
+
+    def mark_constant(self, word: str) -> None:
+        """std::move needs to know, since it copies a constant."""
+        self.names[f"const {word}"] = True
+
+    def is_constant(self, word: str) -> bool:
+        scope: Scope | None = self
+        while scope is not None and scope.member(word) is None:
+            scope = scope.parent
+        return scope is None or scope.member(f"const {word}") is not None
+
+    def encloses(self, inner: "Scope | None") -> bool:
+        while inner is not None and inner is not self:
+            inner = inner.parent
+        return inner is self
+
+
+class TemplateScope(Scope):
+    """It holds the arguments of one instance of a template."""
+
+    __slots__ = ()
+
+
+class Namespace(Scope):
+    """`built_in` gives what absent headers would declare, and wins over any that are present."""
+
+    __slots__ = ("built_in",)
+
+    def __init__(
+        self, parent: Scope | None, built_in: Callable[[str], Entity] | None = None
+    ) -> None:
+        super().__init__(parent)
+        self.built_in = built_in
+
+    def member(self, word: str) -> Entity:
+        if self.built_in and (entity := self.built_in(word)) is not None:
+            return entity
+        return self.names.get(word)
+
+
+class Field:
+    """A data member. It is its own key in an object's fields."""
+
+    __slots__ = ("is_reference", "owner", "variable")
+
+    def __init__(self, owner: Scope, variable: Any, is_reference: bool) -> None:
+        self.owner = owner
+        self.variable = variable
+        self.is_reference = is_reference
+
+
+def opened(scopes: tuple[Scope, ...]) -> list[Scope]:
+    """These namespaces, and all that their using-directives open in turn."""
+    found = list(dict.fromkeys(scopes))
+    for scope in found:
+        found += [other for other in scope.usings if other not in found]
+    return found

@@ -1,0 +1,283 @@
+"""Values. Each is an object with identity, as in C++: a reference is the same object under another
+name, a copy is a new one, and assignment changes one in place.
+"""
+
+from typing import Any
+
+from opspec.cpp.interpreter.types import BOOL, BRACES, C_STRING, CHAR, VOID, Type, pointer_to
+from opspec.cpp.refusal import Refusal, invalid, undefined, unsupported
+from opspec.cpp.syntax.nodes import Node
+
+
+class Value:
+    __slots__ = ("type",)
+
+    def __init__(self, type_: Type) -> None:
+        self.type = type_
+
+    def copy(self) -> "Value":
+        return self
+
+    def assign(self, fresh: Any) -> None:
+        """Take over the contents of a value of the same type that nothing else holds."""
+        raise unsupported(f"assignment to a value of type `{self.type}`")
+
+    def weight(self) -> int:
+        """What a copy costs, in steps."""
+        return 1
+
+
+NOTHING = Value(VOID)
+
+
+class Number(Value):
+    """Also a bool, char or enum. `origin` is the literal or the enum that it came from."""
+
+    __slots__ = ("origin", "value")
+
+    def __init__(self, value: Any, type_: Type, origin: Node | Type | None = None) -> None:
+        self.value = value  # None until it is initialised
+        self.type = type_
+        self.origin = origin
+
+    def copy(self) -> "Number":
+        return Number(self.value, self.type, self.origin)
+
+    def assign(self, fresh: "Number") -> None:
+        self.value, self.origin = fresh.value, fresh.origin
+
+    def get(self) -> Any:
+        if self.value is None:
+            raise undefined("a variable is read before it has a value")
+        return self.value
+
+
+class TextChar(Number):
+    __slots__ = ()
+
+    def assign(self, fresh: Number) -> None:
+        raise unsupported("a write into a C string", "use std::string")
+
+
+class Text(Value):
+    """A `const char*`. Its value is None for a null pointer."""
+
+    __slots__ = ("origin", "value")
+
+    def __init__(self, value: bytes | None, origin: Node | None = None) -> None:
+        self.type = C_STRING
+        self.value = value
+        self.origin = origin
+
+    def copy(self) -> "Text":
+        return Text(self.value, self.origin)
+
+    def assign(self, fresh: "Text") -> None:
+        self.value, self.origin = fresh.value, fresh.origin
+
+    def get(self) -> bytes:
+        if self.value is None:
+            raise undefined("a null pointer is used as a string")
+        return self.value
+
+
+class Container(Value):
+    """Any library container, a string, a tuple or an array. `origin` is what first filled it."""
+
+    __slots__ = ("items", "origin")
+
+    def __init__(self, type_: Type, items: list[Any], origin: Any = None) -> None:
+        self.type = type_
+        self.items = items
+        self.origin = origin
+
+    def copy(self) -> "Container":
+        return Container(self.type, [item.copy() for item in self.items], self.origin)
+
+    def assign(self, fresh: "Container") -> None:
+        self.origin = fresh.origin
+        if self.type.kind in ("array", "tuple"):
+            for mine, theirs in zip(self.items, fresh.items, strict=True):
+                mine.assign(theirs)
+        else:
+            self.items[:] = fresh.items
+
+    def weight(self) -> int:
+        items = self.items
+        if self.type.kind != "tuple" and items and type(items[0]) is Number:
+            return len(items)
+        return 1 + sum([item.weight() for item in items])
+
+
+class References(Container):
+    """What `std::tie` gives: a copy of it refers to the same objects."""
+
+    __slots__ = ()
+
+    def copy(self) -> Container:
+        return References(self.type, self.items)
+
+
+class Braces(Value):
+    """A braced list, before the context gives it a type."""
+
+    __slots__ = ("items", "names", "node", "uniform")
+
+    def __init__(self, items: list[Value], node: Node, uniform: Type | None = None) -> None:
+        self.type = BRACES
+        self.items = items
+        self.node = node
+        self.uniform = uniform  # set if all items are numbers of this type
+        self.names: list[str | None] = []  # for `{.a = 1}`
+
+
+class Pointer(Value):
+    """A pointer or an iterator: a place in a list. `items` is None for a null pointer."""
+
+    __slots__ = ("anchor", "items", "place", "step")
+
+    def __init__(self, type_: Type, items: list[Any] | None, place: int = 0, step: int = 1) -> None:
+        self.type = type_
+        self.items = items
+        self.place = place
+        self.step = step  # -1 for a reverse iterator
+        # In a map, set or list an iterator stays with its element as others come and go.
+        self.anchor: Value | None = None
+
+    def copy(self) -> "Pointer":
+        other = Pointer(self.type, None)
+        other.assign(self)
+        return other
+
+    def assign(self, fresh: "Pointer") -> None:
+        self.items, self.place, self.step = fresh.items, fresh.place, fresh.step
+        self.anchor = fresh.anchor
+
+    @property
+    def index(self) -> int:
+        items, anchor = self.items or [], self.anchor
+        if anchor is NOTHING:
+            return len(items) if self.step > 0 else -1
+        if anchor is not None and items[self.place : self.place + 1] != [anchor]:
+            if anchor not in items:
+                raise undefined("an iterator is used after its element was erased")
+            self.place = items.index(anchor)
+        return self.place
+
+    def moved(self, distance: int) -> "Pointer":
+        other = Pointer(self.type, self.items, self.index + distance * self.step, self.step)
+        return other.anchored() if self.anchor is not None else other
+
+    def anchored(self) -> "Pointer":
+        items = self.items or []
+        self.anchor = items[self.place] if 0 <= self.place < len(items) else NOTHING
+        return self
+
+    def target(self) -> Value:
+        if self.items is None:
+            raise undefined("a null pointer is dereferenced")
+        return element_at(self.items, self.index)
+
+
+class Object(Value):
+    """An instance of a class written in C++. `host` is its base class that we supply, if any."""
+
+    __slots__ = ("fields", "host")
+
+    def __init__(self, type_: Type, fields: dict[Any, Value], host: Value | None = None) -> None:
+        self.type = type_
+        self.fields = fields
+        self.host = host
+
+    def copy(self) -> "Object":
+        return self.sliced(self.type)
+
+    def sliced(self, type_: Type) -> "Object":
+        type_.scope.check_copyable()
+        fields = {
+            key: value if key.is_reference else value.copy()
+            for key, value in self.fields.items()
+            if type_.scope.derives_from(key.owner)
+        }
+        return Object(type_, fields, self.host and self.host.copy())
+
+    def assign(self, fresh: "Object") -> None:
+        for key, value in fresh.fields.items():
+            self.fields[key].assign(value)
+        if self.host:
+            self.host.assign(fresh.host)
+
+    def weight(self) -> int:
+        own = [value.weight() for key, value in self.fields.items() if not key.is_reference]
+        return 4 + sum(own) + (self.host.weight() if self.host else 0)
+
+
+def boolean(value: object) -> Number:
+    return Number(1 if value else 0, BOOL)
+
+
+def truth(value: Value) -> bool:
+    if isinstance(value, Number) and value.type.kind != "enum class":
+        return bool(value.get())
+    if isinstance(value, Text):
+        return value.value is not None
+    if isinstance(value, Pointer):
+        return value.items is not None
+    if isinstance(value, Container) and value.type.name == "optional":
+        return bool(value.items)
+    if value.type.kind == "function":
+        return getattr(value, "routine", None) is not None
+    raise unsupported(f"a value of type `{value.type}` as a condition")
+
+
+def whole_number(value: Value) -> int:
+    if not isinstance(value, Number) or value.type.kind == "enum class":
+        raise mismatch(value, "an integer")
+    try:
+        return int(value.get())
+    except (OverflowError, ValueError):
+        raise undefined(f"{value.value} is converted to an integer") from None
+
+
+def element_at(items: list[Any], index: int) -> Value:
+    if not 0 <= index < len(items):
+        raise undefined(f"element {index} of {len(items)} is used")
+    item: Value = items[index]
+    return item
+
+
+def address_of(value: Value) -> Pointer:
+    return Pointer(pointer_to(value.type), [value])
+
+
+def is_text(value: Value) -> bool:
+    """A C string, a std::string or an array of char."""
+    if isinstance(value, Container):
+        return value.type.name == "string" or (value.type.name, value.type.args[:1]) == _CHARS
+    return isinstance(value, Text)
+
+
+_CHARS = ("[]", (CHAR,))
+
+
+def bytes_of(value: Value) -> bytes:
+    if isinstance(value, Text):
+        return value.get().partition(b"\0")[0]
+    if not isinstance(value, Container) or not is_text(value):
+        raise mismatch(value, "a string")
+    if value.type.name == "string":
+        return bytes([char.value & 255 for char in value.items])
+    end = next((i for i, char in enumerate(value.items) if not char.get()), None)
+    if end is None:
+        raise undefined("an array of char with no terminator is used as a string")
+    return bytes([char.value & 255 for char in value.items[:end]])
+
+
+def chars(data: bytes) -> list[Any]:
+    return [Number(code, CHAR) for code in memoryview(data).cast("b")]
+
+
+def mismatch(value: Value, wanted: object) -> Refusal:
+    wanted = f"`{wanted}`" if isinstance(wanted, Type) else wanted
+    given = "a braced list" if isinstance(value, Braces) else f"a value of type `{value.type}`"
+    return invalid(f"{given} is used where {wanted} is needed")

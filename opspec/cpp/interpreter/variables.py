@@ -1,0 +1,72 @@
+"""Giving variables their first values."""
+
+from opspec.cpp.interpreter.convert import bind, blank, cast, construct
+from opspec.cpp.interpreter.lookup import expanded, type_of
+from opspec.cpp.interpreter.machine import Machine
+from opspec.cpp.interpreter.scopes import Scope
+from opspec.cpp.interpreter.types import AUTO, Type
+from opspec.cpp.interpreter.values import Braces, Number, Value
+from opspec.cpp.refusal import Refusal
+from opspec.cpp.syntax.nodes import Node, Variable, is_reference
+from opspec.cpp.syntax.parse import parse_expression
+
+
+def arguments(m: Machine, nodes: list[Node], scope: Scope) -> list[Value]:
+    if not nodes:
+        return []
+    if len(nodes) == 1 and nodes[0].kind != "expansion":
+        return [m.run(nodes[0], scope)]
+    return [m.run(node, inner) for node, inner in expanded(m, nodes, scope)]
+
+
+def variable_type(m: Machine, variable: Variable, scope: Scope) -> Type:
+    return type_of(m, variable.type, scope) if variable.type else AUTO
+
+
+def initial_value(
+    m: Machine, variable: Variable, scope: Scope, zeroed: bool, type_: Type | None = None
+) -> Value:
+    type_ = type_ or variable_type(m, variable, scope)
+    if variable.value is None:
+        return blank(m, type_, zeroed)
+    return initialized(m, type_, is_reference(variable.type), variable.value, scope)
+
+
+def initialized(m: Machine, type_: Type, by_reference: bool, node: Node, scope: Scope) -> Value:
+    """`node` is an expression, a braced list or the arguments in parentheses."""
+    try:
+        if node.kind == "unparsed arguments":
+            node = _parsed_arguments(m, node)
+        if node.kind == "arguments":
+            args = arguments(m, node.parts, scope)
+            if len(args) == 1 and (by_reference or type_ is AUTO):
+                return bind(m, args[0], type_, by_reference)
+            return construct(m, type_, args)
+        value = m.run(node, scope)
+        if isinstance(value, Braces) and len(value.items) == 1:
+            is_direct = (
+                not m.unit.text[max(node.start - 200, 0) : node.start].rstrip().endswith(b"=")
+            )
+            if (type_ is AUTO and is_direct) or (by_reference and value.items[0].type == type_):
+                value = value.items[0]
+        return bind(m, value, type_, by_reference)
+    except Refusal as refusal:
+        refusal.span = refusal.span or m.span(node)
+        raise
+
+
+def functional_cast(m: Machine, type_: Type, args: list[Value]) -> Value:
+    if len(args) == 1 and (isinstance(args[0], Number) or type_.kind != "class"):
+        return cast(m, args[0], type_)
+    return construct(m, type_, args)
+
+
+def _parsed_arguments(m: Machine, declarator: Node) -> Node:
+    """`x(a, b)` was parsed as a function's declarator, and is now read as a call."""
+    if declarator not in m.cache:
+        call = parse_expression(m.unit.text, declarator.start, declarator.end)
+        if call.kind == "call":
+            call = Node("arguments", call.start, call.end, call.parts[1])
+        m.cache[declarator] = call
+    node: Node = m.cache[declarator]
+    return node

@@ -1,0 +1,1 @@
+"""The preprocessor: #include, #if and macros."""

@@ -1,0 +1,252 @@
+"""Making one text of a file, its headers and its macros."""
+
+import os
+import re
+from functools import lru_cache
+
+from opspec.config import Config
+from opspec.cpp.preprocess import headers
+from opspec.cpp.preprocess.conditions import PREDEFINED, holds
+from opspec.cpp.preprocess.macros import Expander, Macro, definition, tokens
+from opspec.cpp.refusal import Refusal, invalid, over_limit, unsupported
+from opspec.cpp.source import Directive, SourceFile, decoded, excerpt
+from opspec.cpp.unit import Branch, Conditional, Extent, MissingHeader, Unit
+from opspec.limits import MAX_NESTING
+from opspec.rules.cpp import CPP_SYNTAX
+from opspec.tree import Tree
+
+MAX_UNIT_BYTES = 4 * 2**20
+MAX_DIRECTIVES = 100_000
+
+_WORD = re.compile(rb"\w+")
+_OPENERS = (b"if", b"ifdef", b"ifndef")
+_FOLLOWERS = (b"elif", b"elifdef", b"elifndef", b"else", b"endif")
+CONDITIONAL_DIRECTIVES = _OPENERS + _FOLLOWERS
+_HARMLESS = (b"", b"line", b"warning", b"ident", b"pragma")
+
+
+def preprocess(
+    main: SourceFile,
+    config: Config,
+    tree: Tree,
+    fixed_macros: tuple[str, ...] = (),
+    *,
+    search: bool = False,
+) -> Unit:
+    """No file can redefine `fixed_macros`. `search` looks for headers all over the repository."""
+    preprocessor = _Preprocessor(main, config, tree, fixed_macros, search)
+    preprocessor.read(main, 0)
+    return preprocessor.unit.close()
+
+
+@lru_cache(maxsize=16)
+def _macros(lines: tuple[str, ...]) -> dict[bytes, Macro]:
+    macros = {}
+    for line in lines:
+        file = SourceFile("", line.encode("utf-8", "surrogateescape"))
+        macros |= definition(Extent(file, 0, len(file.data)))
+    return macros
+
+
+class _OpenIf:
+    def __init__(self, opener: Directive, start: int, outer_active: bool, is_guard: bool) -> None:
+        self.conditional = Conditional(start, start, [], [])
+        self.current = self.opener = opener
+        self.counts = outer_active and not is_guard
+        self.decided = not outer_active
+        self.active = False
+
+
+class _Preprocessor:
+    def __init__(
+        self, main: SourceFile, config: Config, tree: Tree, fixed: tuple[str, ...], search: bool
+    ) -> None:
+        self.unit = Unit(main)
+        self._config, self._tree, self._search = config, tree, search
+        self._fixed = _macros(fixed)
+        given = _macros(tuple(f"{name} {value}" for name, value in config.defines.items()))
+        self._macros = given | self._fixed
+        self._expander = Expander(self._macros)
+        self._once: set[str] = set()
+        self._open: list[_OpenIf] = []
+        self._directives = 0
+        self._found: dict[tuple[str, str | None], list[SourceFile]] = {}
+
+    def read(self, file: SourceFile, depth: int) -> None:
+        floor, position = len(self._open), 0
+        self._directives += len(file.directives)
+        if self._directives > MAX_DIRECTIVES:
+            raise over_limit(
+                f"this file and its headers hold more than {MAX_DIRECTIVES:,} directives",
+                "look for headers that include each other and have no guard",
+            )
+        for index, directive in enumerate(file.directives):
+            active = not self._open or self._open[-1].active
+            if active:
+                self._text(file, position, directive.start)
+            position = directive.end
+            try:
+                if directive.name in CONDITIONAL_DIRECTIVES:
+                    self._conditional(file, index, active, floor)
+                elif active:
+                    self._directive(file, directive, depth)
+            except Refusal as refusal:
+                refusal.span = refusal.span or file.span(directive.start, directive.end)
+                raise
+        if len(self._open) > floor:
+            opener = self._open[-1].opener
+            span = file.span(opener.start, opener.end)
+            raise Refusal(CPP_SYNTAX, "this #if has no #endif", "add the #endif", span)
+        self._text(file, position, len(file.code))
+        self.unit.append(b"\n", file, len(file.code))
+
+    def _conditional(self, file: SourceFile, index: int, active: bool, floor: int) -> None:
+        directive = file.directives[index]
+        if directive.name in _OPENERS:
+            if len(self._open) >= MAX_NESTING:
+                raise over_limit(f"#if nests deeper than {MAX_NESTING} levels", "flatten it")
+            self._open.append(_OpenIf(directive, self.unit.size, active, _is_guard(file, index)))
+        elif len(self._open) == floor:
+            raise Refusal(CPP_SYNTAX, f"#{decoded(directive.name)} has no #if", "remove it")
+        group = self._open[-1]
+        if directive is not group.opener:
+            body = Extent(file, group.current.end, directive.start)
+            group.conditional.branches.append(Branch(group.current, body, group.active))
+        if directive.name == b"endif":
+            self._open.pop()
+            if group.counts:
+                self.unit.conditionals.append(group.conditional._replace(end=self.unit.size))
+            return
+        group.current, group.active = directive, False
+        if group.decided:
+            return
+        try:
+            group.decided = group.active = self._holds(file, directive, group.counts)
+        except Refusal as doubt:
+            # It matters only if the definition turns out to need this part.
+            doubt.span = file.span(directive.start, directive.end)
+            group.conditional.doubts.append(doubt)
+            group.decided = True
+
+    def _holds(self, file: SourceFile, directive: Directive, counts: bool) -> bool:
+        def is_defined(name: bytes) -> bool:
+            known = name in self._macros or name in PREDEFINED
+            self.unit.tested_unknown_macro |= counts and not known and bool(self.unit.missing)
+            return known
+
+        if directive.name == b"else":
+            return True
+        if directive.name.endswith(b"def"):
+            name = _WORD.search(file.code, directive.rest, directive.end)
+            return is_defined(name[0] if name else b"") != directive.name.endswith(b"ndef")
+        return holds(Extent(file, directive.rest, directive.end), self._expander, is_defined)
+
+    def _directive(self, file: SourceFile, directive: Directive, depth: int) -> None:
+        rest = Extent(file, directive.rest, directive.end)
+        text = file.code[rest.start : rest.end].strip()
+        if directive.name == b"include":
+            self._include(rest, text, depth)
+        elif directive.name == b"define":
+            around = tuple(group.conditional for group in self._open if group.counts)
+            self._macros |= definition(rest, around) | self._fixed
+        elif directive.name == b"undef":
+            self._macros.pop(text, None)
+            self._macros |= self._fixed
+        elif directive.name == b"error":
+            raise invalid(f"#error {excerpt(text, 200)}", "pass -D for the macros that it expects")
+        elif directive.name == b"pragma" and text == b"once":
+            self._once.add(os.path.abspath(file.path))
+        elif directive.name not in _HARMLESS or text.startswith(b"pop_macro"):
+            raise unsupported(f"`{excerpt(file.code[directive.start : directive.end])}`")
+
+    def _include(self, where: Extent, text: bytes, depth: int) -> None:
+        if not text.startswith((b'"', b"<")):
+            expanded = self._expander.expand_line(list(tokens(*where)), where)
+            text = b"".join(token.text for token in expanded)
+        name = decoded(text[1:].partition(b'"' if text[:1] == b'"' else b">")[0])
+        if headers.is_built_in(name) or "\0" in name:
+            return
+        beside = os.path.dirname(where.file.path) if text.startswith(b'"') else None
+        if (name, beside) not in self._found:
+            self._found[name, beside] = self._find(name, beside, where)
+        for header in self._found[name, beside]:
+            if os.path.abspath(header.path) in self._once:
+                return
+            if depth >= MAX_NESTING:
+                raise over_limit(
+                    f"#include nests deeper than {MAX_NESTING} levels",
+                    f"give {name} an include guard",
+                )
+            self.unit.headers[header.path] = None
+            self.read(header, depth + 1)
+
+    def _find(self, name: str, beside: str | None, where: Extent) -> list[SourceFile]:
+        """The header, or nothing."""
+        path = headers.by_include_path(name, beside, self._config, self._tree)
+        if path is None and headers.is_standard(name):
+            return []
+        paths = [path] if path else []
+        if not paths and self._search:
+            paths = headers.in_repository(name, self.unit.main.path, self._config, self._tree)
+        if len(paths) != 1:
+            start = where.end - len(where.file.code[where.start : where.end].lstrip())
+            self.unit.missing.append(MissingHeader(name, where._replace(start=start), tuple(paths)))
+            return []
+        return [headers.header_file(paths[0], self._tree)]
+
+    def _text(self, file: SourceFile, start: int, end: int) -> None:
+        unit, macros, mask = self.unit, self._macros, file.mask
+        if unit.size + end - start > MAX_UNIT_BYTES:
+            raise over_limit(
+                f"this file and its headers are larger than the limit of "
+                f"{MAX_UNIT_BYTES >> 20} MiB",
+                "move the definition to a file of its own",
+            )
+        position = start
+        if len(macros) <= 8:  # `find` is far quicker than looking at every word
+            hits = [at for name in macros if (at := mask.find(name, start, end)) >= 0]
+            position = max(start, min(hits) - 1) if hits else end
+        while word := _WORD.search(mask, position, end):
+            position = word.end()
+            if word[0] in macros:
+                unit.append(file.code[start : word.start()], file, start)
+                start = position = self._expand(file, word.start(), end)
+        unit.append(file.code[start:end], file, start)
+
+    def _expand(self, file: SourceFile, start: int, end: int) -> int:
+        unit = self.unit
+        try:
+            expanded, use = self._expander.expand_use(file, start, end)
+        except Refusal as refusal:
+            refusal.span = file.span(start, end)
+            raise
+        begins = unit.size
+        unit.append(b" ", file, start, use)
+        for token in expanded:
+            unit.append(token.text + b" ", token.file, token.offset, use if token.in_body else None)
+        unit.conditionals += [
+            conditional._replace(start=begins, end=unit.size)
+            for conditional in self._expander.conditionals.values()
+        ]
+        return use.end
+
+
+def _is_guard(file: SourceFile, index: int) -> bool:
+    """An include guard, or the test around `extern "C"`: no build takes the other branch."""
+    opener, *following = file.directives[index : index + 2]
+    words = _WORD.findall(file.code, opener.rest, opener.end)
+    name = [word for word in words if word != b"defined"]
+    if name == [b"__cplusplus"]:
+        return True
+    negated = opener.name == b"ifndef" or b"!" in file.code[opener.rest : opener.end]
+    if not negated or not following or following[0].name != b"define":
+        return False
+    if file.code[following[0].rest : following[0].end].split() not in (name, [*name, b"1"]):
+        return False
+    # `#ifndef X`, `#define X 1`, `#endif` gives X a default, and guards nothing.
+    after = file.directives[index + 2 : index + 3]
+    return (
+        not after
+        or after[0].name != b"endif"
+        or bool(file.code[following[0].end : after[0].start].strip())
+    )

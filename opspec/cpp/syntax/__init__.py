@@ -1,0 +1,1 @@
+"""Parsing with tree-sitter, into a small tree that is quick to evaluate."""
