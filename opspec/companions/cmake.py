@@ -1,19 +1,21 @@
 """Reads what an op's CMakeLists.txt passes to the vendor's build macros."""
 
 import re
-from typing import Literal, NamedTuple
+from collections.abc import Iterator
+from typing import Literal, NamedTuple, get_args
 
-from opspec.companions.cmake_syntax import parse_calls
+from opspec.companions.cmake_syntax import Call, parse_calls
 from opspec.companions.locate import cmake_files, is_named_after
 from opspec.companions.source import Malformed, Source, Word
 from opspec.tree import DISK, Tree, UnreadableFile
 
 AclnnMode = Literal["aclnn", "aclnn_inner", "aclnn_exclude"]
 
-_ACLNN_MODES: dict[str, AclnnMode] = {
-    "aclnn": "aclnn",
-    "aclnn_inner": "aclnn_inner",
-    "aclnn_exclude": "aclnn_exclude",
+# Older builds give the mode by the library that a definition is added to.
+_MODE_OF_TARGET = {
+    "op_host_aclnn": "aclnn",
+    "op_host_aclnnInner": "aclnn_inner",
+    "op_host_aclnnExc": "aclnn_exclude",
 }
 _SOURCES_MACRO = re.compile(r"add_(?:(?:all_)?modules|kernel)_sources\w*")
 _KEYWORD = re.compile(r"[A-Z][A-Z_]+")
@@ -32,8 +34,8 @@ class CMakeLists(NamedTuple):
 
 
 def parse_cmake(source: Source) -> CMakeLists:
-    """Raises Malformed."""
-    if "COMPUTE_UNIT" not in source.text and "ACLNNTYPE" not in source.text:
+    """A file with no SoC lists gives no calls. Raises Malformed."""
+    if "COMPUTE_UNIT" not in source.text:
         return CMakeLists(source, ())
     calls = (call for call in parse_calls(source) if _SOURCES_MACRO.fullmatch(call.name.text))
     return CMakeLists(source, tuple(SourcesCall(name, _by_keyword(words)) for name, words in calls))
@@ -41,20 +43,29 @@ def parse_cmake(source: Source) -> CMakeLists:
 
 def aclnn_mode(op_folder: str, op_name: str, tree: Tree = DISK) -> AclnnMode | None:
     """The ACLNNTYPE that the build gives an op; None if it is not stated with certainty."""
-    pairs: list[tuple[Word, Word]] = []
-    for path in cmake_files(op_folder, tree):
-        try:
-            calls = parse_cmake(Source(path, tree.text(path))).calls
-        except (Malformed, UnreadableFile):
-            return None
-        for call in calls:
-            stems, modes = call.values.get("OPTYPE", []), call.values.get("ACLNNTYPE", [])
-            if len(stems) == len(modes):
-                pairs += zip(stems, modes, strict=True)
-    # OPTYPE is the stem of the definition's file, which need not be the op's name.
-    own = [pair for pair in pairs if is_named_after(pair[0].text, op_name)] or pairs
-    stated = {mode.text for _, mode in own}
-    return _ACLNN_MODES.get(stated.pop()) if len(stated) == 1 else None
+    try:
+        files = (Source(path, tree.text(path)) for path in cmake_files(op_folder, tree))
+        pairs = [pair for file in files for call in parse_calls(file) for pair in _modes(call)]
+    except (Malformed, UnreadableFile):
+        return None
+    # The stem of a definition's file need not be the op's name.
+    own = [pair for pair in pairs if is_named_after(pair[0], op_name)] or pairs
+    stated = {mode for _, mode in own}
+    return next((mode for mode in get_args(AclnnMode) if stated == {mode}), None)
+
+
+def _modes(call: Call) -> Iterator[tuple[str, str]]:
+    """The stem of each definition's file that a call names, with its mode."""
+    if _SOURCES_MACRO.fullmatch(call.name.text):
+        values = _by_keyword(call.arguments)
+        stems, modes = values.get("OPTYPE", []), values.get("ACLNNTYPE", [])
+        if len(stems) == len(modes):
+            yield from ((stem.text, mode.text) for stem, mode in zip(stems, modes, strict=True))
+    elif call.name.text == "target_sources" and call.arguments:
+        target, *files = (word.text for word in call.arguments)
+        for file in files if target in _MODE_OF_TARGET else ():
+            if file.endswith("_def.cpp"):
+                yield file.removesuffix("_def.cpp"), _MODE_OF_TARGET[target]
 
 
 def _by_keyword(arguments: list[Word]) -> dict[str, list[Word]]:

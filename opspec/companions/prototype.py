@@ -10,7 +10,6 @@ from opspec.companions.source import Extent, Malformed, Source, Word, trimmed
 from opspec.limits import MAX_TENSORS
 from opspec.model import Presence
 
-MAX_PROTOTYPE_CHARACTERS = 2**20
 MAX_CHAIN_ITEMS = 4 * MAX_TENSORS
 
 INPUT_MACROS: Mapping[str, Presence] = {
@@ -26,7 +25,7 @@ _LEAST_ARGUMENTS = {"ATTR": 3, "REQUIRED_ATTR": 2, "DATATYPE": 2} | dict.fromkey
 
 _START = re.compile(r"REG_OP(?<!\wREG_OP)\s*+\(\s*+(\w+)\s*+\)")
 _ITEM = re.compile(r"\s*+(\.)\s*+(\w+)\s*+\(")
-_PUNCTUATION = re.compile(rf"[(),;#]|{LITERAL}")
+_PUNCTUATION = re.compile(rf"[(),;#]|{_END}|{LITERAL}")
 _NOT_CODE = re.compile(r"(?:[\s#{};]++|namespace\s++\w*+)*+")
 
 
@@ -73,12 +72,7 @@ class Prototype(NamedTuple):
 
 def parse_prototype(source: Source) -> Prototype:
     """Raises Malformed."""
-    if len(source.text) > MAX_PROTOTYPE_CHARACTERS:
-        raise source.malformed(
-            Extent(0, 1),
-            f"this header is longer than the limit of {MAX_PROTOTYPE_CHARACTERS:,} characters",
-            "give each op a header of its own",
-        )
+    source.require_short()
     header = parse_header(source)
     sets = DtypeSets(header.uncommented, header.macros)
     registrations = []
@@ -156,7 +150,7 @@ def _item(source: Source, code: str, name: Word, opening: re.Match[str]) -> Item
         if depth == 0 or (mark[0] == "," and depth == 1 and len(arguments) < wanted - 1):
             arguments.append(trimmed(code, start, mark.start()))
             start = mark.end()
-        if depth == 0 or mark[0] == ";":
+        if depth == 0 or mark[0] in (";", _END):
             break
     if depth:
         raise source.malformed(

@@ -20,6 +20,8 @@ class SimplifiedKey(NamedTuple):
 
 
 def parse_simplified_key(source: Source) -> SimplifiedKey:
+    """Raises Malformed."""
+    source.require_short()
     sections: list[Section] = []
     for line in _SECTION_OR_KEY.finditer(source.text):
         if line[1] is not None:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 from opspec.findings import Finding, Span, span_at
 from opspec.rules.companions import MALFORMED_COMPANION
 
+MAX_SHORT_FILE_CHARACTERS = 2**20  # a prototype or a simplified_key.ini
+
 
 class Extent(NamedTuple):
     """Character offsets into `Source.text`, as in a slice."""
@@ -29,6 +31,14 @@ class Source(NamedTuple):
         """The first line of an extent."""
         first_line = self.at(extent).partition("\n")[0].rstrip()
         return span_at(self.path, self.text, extent.start, len(first_line) or 1)
+
+    def require_short(self) -> None:
+        if len(self.text) > MAX_SHORT_FILE_CHARACTERS:
+            raise self.malformed(
+                Extent(0, 1),
+                f"this file is longer than the limit of {MAX_SHORT_FILE_CHARACTERS:,} characters",
+                "give each op a file of its own",
+            )
 
     def malformed(self, extent: Extent, message: str, help: str) -> "Malformed":
         return Malformed(MALFORMED_COMPANION.at(self.span(extent), message, help))
