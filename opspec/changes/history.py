@@ -80,24 +80,23 @@ def _load(
             load([*filter(DISK.is_file, named), *now], config, progress=progress),
         )
 
-    graph = IncludeGraph([past.root], config, DISK, past.files)
+    graph = IncludeGraph(past.root, config, DISK, past.files)
     chosen = graph.affected([*sources, *registrations], past.files)
     # A registration file adds a SoC to an op anywhere, so there is no telling which.
     is_broad = "registration" in earlier.values() or not set(registrations).isdisjoint(chosen)
     if is_broad or len(chosen) > len(sources) / 2:
         return *both(sources), 0
     old, new = both(chosen)
-    if others := _namesakes(old, new, sources):
+    if others := _namesakes(old, new, sorted(set(sources) - set(chosen))):
         old, new = both(chosen := [*chosen, *others])
     return old, new, len(sources) - len(chosen)
 
 
-def _namesakes(old: Project, new: Project, sources: Sequence[str]) -> list[str]:
+def _namesakes(old: Project, new: Project, unread: Sequence[str]) -> list[str]:
     """Sources not yet read that may have a say in an op that changed: its spec, or other SoCs."""
     before, after = _ops_by_name(old), _ops_by_name(new)
     names = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
-    unread = sorted(set(sources) - set(new.sources)) if names else []
-    return [path for path in unread if not words_in(path, DISK).isdisjoint(names)]
+    return [path for path in unread if names and not words_in(path, DISK).isdisjoint(names)]
 
 
 def _ops_by_name(project: Project) -> dict[str, list[tuple[str, Op]]]:

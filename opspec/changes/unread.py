@@ -58,8 +58,9 @@ class Unread:
     @cached_property
     def fingerprints(self) -> dict[Finding, Hashable]:
         """For each error, the content of every file that could bear on its definition."""
-        folders = [os.path.dirname(error.span.path) or "." for error in self.errors]
-        graph = IncludeGraph(folders, self._config, self.side.tree)
+        root = self.side.root
+        folder = root if os.path.isdir(root) else op_folder(root)
+        graph = IncludeGraph(folder, self._config, self.side.tree)
         return {error: self._fingerprint(error, graph) for error in self.errors}
 
     def _fingerprint(self, error: Finding, graph: IncludeGraph) -> Hashable:

@@ -1,7 +1,7 @@
 """Which files a source could include, found far sooner than by reading it as C++.
 
 The answer may hold too many files but never too few: every `#if` branch counts, and an include
-that is not beside its file stands for each file of that name.
+that is not beside its file stands for each file whose path ends that way.
 """
 
 import os
@@ -20,10 +20,9 @@ class IncludeGraph:
     """All paths that it gives are absolute. `changed` files count as there, even if gone."""
 
     def __init__(
-        self, folders: Iterable[str], config: Config, tree: Tree, changed: Iterable[str] = ()
+        self, folder: str, config: Config, tree: Tree, changed: Iterable[str] = ()
     ) -> None:
-        self._folders = {repository_root(folder) or folder for folder in folders}
-        self._folders.update(config.include_dirs)
+        self._folders = {repository_root(folder) or folder, *config.include_dirs}
         self._tree = tree
         self._changed = set(map(os.path.abspath, changed))
         self._includes: dict[str, list[str]] = {}
@@ -61,7 +60,9 @@ class IncludeGraph:
             elif quoted and (beside in self._changed or self._tree.is_file(beside)):
                 yield beside
             else:
-                yield from self._by_name.get(os.path.basename(name), ())
+                namesakes = self._by_name.get(os.path.basename(name), ())
+                ending = os.sep + os.path.normpath(name).lstrip("./")
+                yield from [found for found in namesakes if found.endswith(ending)] or namesakes
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:

@@ -70,7 +70,7 @@ def select_changed(paths: Sequence[str], config: Config, settings: Sequence[str]
 
         search = find_sources([root], config, DISK)
         sources = [source.path for source in search.sources if source.kind == "cpp"]
-        graph = IncludeGraph([root], config, DISK, headers)
+        graph = IncludeGraph(root, config, DISK, headers)
         chosen += graph.affected(sources, headers)
         chosen += map(op_folder, graph.affected(search.registrations, headers))
     return Selection(list(dict.fromkeys(chosen)), excluded)

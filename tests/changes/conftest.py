@@ -31,6 +31,7 @@ def definition(write):
     def write_definition(name, head="", dtypes="{ge::DT_FLOAT16, ge::DT_FLOAT}"):
         lists = f"DataType({dtypes}).Format({{ge::FORMAT_ND, ge::FORMAT_ND}})"
         text = f"""{head}
+namespace ops {{
 class Add : public OpDef {{
 public:
     explicit Add(const char* name) : OpDef(name) {{
@@ -43,6 +44,7 @@ public:
     }}
 }};
 OP_ADD(Add);
+}}
 """
         return write(name, text)
 

@@ -23,6 +23,7 @@ def definition(write):
 
     def write_definition(name, op="Add", soc="ascend950", head="", tail="", dtype="ge::DT_FLOAT16"):
         text = f"""{head}
+namespace ops {{
 class {op} : public OpDef {{
 public:
     explicit {op}(const char* name) : OpDef(name) {{
@@ -32,6 +33,7 @@ public:
     }}
 }};
 OP_ADD({op});
+}}
 """
         return write(name, text)
 
