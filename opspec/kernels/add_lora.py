@@ -4,7 +4,8 @@ from itertools import groupby
 
 import numpy as np
 
-from opspec.executor import converted, filled
+from opspec.executor import TASK, converted, filled
+from opspec.executor.blocks import MOST_THREADS
 from opspec.executor.casts import FLOAT16, FLOAT32
 from opspec.executor.choice import executor_for
 from opspec.executor.formulas import Values, formula, to_half
@@ -13,7 +14,6 @@ from opspec.executor.threads import for_each
 from opspec.kernels.add_lora_checks import check_attributes, check_indices, check_shapes
 
 COST = 2e-9
-BATCH = 2**18  # elements of x or y that a thread works on at a time
 # BLAS shares out a larger product among threads of its own, which would compete with ours.
 SMALL_PRODUCT = 2**18
 TILE = 256
@@ -58,8 +58,10 @@ def add_lora(
     # Reckoned from the shapes alone, so that other indices still count as the same call.
     elements = (len(y) + min(len(y), adapters) * rank) * (x.shape[1] + width)
     run = executor_for(add_lora, elements * COST)
-    step = max(BATCH // max(x.shape[1], width), rank)
-    for_each(update, [rows[start : start + step] for start in range(0, rows.size, step)])
+    # A batch has `rank` rows at least, or widening the weights would be most of its work.
+    step = max(TASK // max(x.shape[1], width), rank)
+    batches = [rows[start : start + step] for start in range(0, rows.size, step)]
+    for_each(update, batches, MOST_THREADS)
     return (y_out,)
 
 

@@ -198,7 +198,7 @@ def lora_inputs(make, rng, rows, width):
     return y, x, make((3, 2, width, 16)), indices, make((3, 2, 16, width))
 
 
-@pytest.mark.parametrize(("rows", "width"), [(5, 32), (300, 1024), (300, 1040)])
+@pytest.mark.parametrize(("rows", "width"), [(5, 32), (1500, 1024), (300, 1040)])
 def test_add_lora_equals_the_formula_row_by_row(rng, rows, width):
     def on_a_grid(shape):  # so that every sum is exact, in any order
         return (rng.integers(-4, 5, shape) / 4).astype(np.float16)
