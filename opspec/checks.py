@@ -135,7 +135,7 @@ def _check_rows(target: Target) -> Iterator[Finding]:
     soc = None if target.soc == ANY_SOC else target.soc
     uneven = [t for t in tensors if t.unknown_formats and len(t.unknown_formats) != length]
     if uneven:
-        others = f", as have {listed(f'`{t.name}`' for t in uneven[1:])}" if uneven[1:] else ""
+        others = f"; likewise {listed(f'`{t.name}`' for t in uneven[1:])}" if uneven[1:] else ""
         yield UNKNOWN_FORMAT_LENGTH.at(
             uneven[0].span,
             f"`{uneven[0].name}` has "

@@ -6,7 +6,7 @@ Equality is about meaning: spans, the kind of source and the order of SoCs take 
 import math
 import re
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -169,6 +169,13 @@ class Op:
     span: Span = field(default=NOWHERE, compare=False, repr=False)
     conditional_socs: frozenset[str] = field(default=frozenset(), compare=False)  # under #if
     uncarried: tuple[Related, ...] = field(default=(), compare=False)  # said, but not held here
+
+    def alike_targets(self, socs: Iterable[str] = ()) -> list[list[Target]]:
+        """The targets of `socs`, or all, in groups that have the same tensors."""
+        groups: dict[tuple[tuple[Tensor, ...], ...], list[Target]] = {}
+        for target in (self.targets[soc] for soc in socs or self.targets):
+            groups.setdefault((target.inputs, target.outputs), []).append(target)
+        return list(groups.values())
 
     def without_spec_parts(self) -> "Op":
         """This op as C++ could state it, for comparing across kinds of source."""

@@ -138,8 +138,9 @@ def _settle(reads: list[_Read]) -> tuple[list[Definition], list[Finding], list[F
             homes.setdefault(name, []).append(read.source.home)
 
     def is_outranked(source: Source, name: str | None) -> bool:
-        if source.kind == "msopgen":  # often a level above the project that it started
-            return any(is_within(home, source.home) for home in homes.get(name or "", ()))
+        if source.kind == "msopgen":  # it may lie above the op's folder, or among its tests
+            rivals = homes.get(name or "", ())
+            return any(is_within(h, source.home) or is_within(source.home, h) for h in rivals)
         return source.kind == "cpp" and (source.home, name) in specs
 
     definitions, findings, outranked = [], [], []

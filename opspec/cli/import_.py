@@ -2,7 +2,7 @@ import click
 
 from opspec.cli import options
 from opspec.cli.findings import closing_lines, echo_findings
-from opspec.phrases import counted, listed
+from opspec.phrases import counted
 from opspec.terminal import one_line, progress_bar
 
 
@@ -41,8 +41,11 @@ def command(
     lines = []
     if proceed := imported.ok or keep_going:
         imported.write(keep_going=True)
-        files = f": {listed(imported.files, most=3)}" if imported.files else ""
-        lines.append(f"Wrote {counted(len(imported.files), 'spec')}{files}.")
+        written = list(imported.files)
+        where = f" below {output}" if output else ""
+        lines.append(
+            f"Wrote {written[0] if len(written) == 1 else counted(len(written), 'spec') + where}."
+        )
         if imported.unchanged:
             lines.append(f"Left {counted(len(imported.unchanged), 'spec')} that already agreed.")
     echo_findings(imported.findings, output_format)

@@ -29,13 +29,7 @@ def signature_text(op: Op, socs: Sequence[str] = ()) -> str:
     parts = [f"{one_line(title)}\n{one_line(op.span.path)}:{op.span.line}"]
     if op.attrs:
         parts.append(table([["attribute", "type", "", "default"], *map(_attr_cells, op.attrs)]))
-    groups: list[list[Target]] = []
-    for target in (op.targets[soc] for soc in socs or op.targets):
-        if group := next((group for group in groups if group[0].tensors == target.tensors), None):
-            group.append(target)
-        else:
-            groups.append([target])
-    for group in groups:
+    for group in op.alike_targets(socs):
         names = listed(t.soc + " (under #if)" * (t.soc in op.conditional_socs) for t in group)
         parts.append(f"On {one_line(names)}:\n{_rows_table(group[0])}")
     return "\n\n".join(parts) + "\n"

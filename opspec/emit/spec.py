@@ -19,6 +19,8 @@ from opspec.model import Attr, ElementsOf, Example, ExampleTensor, NamedSize, Op
 from opspec.settings import DEFAULT_FLAGS, FLAGS, stated_extras
 
 _BOOLEANS: dict[str | None, bool] = {"true": True, "false": False}
+_DEFAULTS: Fields = {flag.name: flag.default for flag in FLAGS}
+_Tensors = tuple[Fields, dict[str, Fields]]
 
 
 def spec_text(op: Op) -> str:
@@ -59,17 +61,29 @@ def spec_text(op: Op) -> str:
     return "".join(line + "\n" for line in block_lines(stated))
 
 
-def _tensors(op: Op) -> tuple[Fields, dict[str, Fields]]:
-    """The keys that give the commonest signature, and what each other SoC must override."""
-    groups: list[list[Target]] = []
-    for target in op.targets.values():
-        same = (g for g in groups if (g[0].inputs, g[0].outputs) == (target.inputs, target.outputs))
-        if group := next(same, None):
-            group.append(target)
-        else:
-            groups.append([target])
-    groups.sort(key=lambda group: (-len(group), -len(group[0].rows)))
+def _tensors(op: Op) -> _Tensors:
+    """The keys that give one signature, and what each other SoC must override.
 
+    That signature is the commonest or the one with the most variables, whichever comes out shorter.
+    """
+    groups = sorted(op.alike_targets(), key=lambda group: (-len(group), -len(group[0].rows)))
+    richest = max(
+        groups,
+        key=lambda group: len({t.dtypes for t in group[0].tensors if len(set(t.dtypes)) > 1}),
+    )
+    if richest is groups[0]:
+        return _based_on_first(op, groups)
+    orders = groups, [richest, *(group for group in groups if group is not richest)]
+    return min((_based_on_first(op, order) for order in orders), key=_length)
+
+
+def _length(tensors: _Tensors) -> int:
+    stated, changes = tensors
+    overrides = _overrides(list(changes), [changes])
+    return sum(map(len, block_lines(stated | {"overrides": overrides})))
+
+
+def _based_on_first(op: Op, groups: Sequence[Sequence[Target]]) -> _Tensors:
     entries: list[Entry] = []
     signatures = [merge_entries(entries, group[0], [t.soc for t in group]) for group in groups]
     base = word(signatures[0], None)
@@ -117,9 +131,6 @@ def _order_matters(types: object) -> bool:
         "rows" not in product and sum(isinstance(values, list) for values in product.values()) > 1
         for product in products
     )
-
-
-_DEFAULTS: Fields = {flag.name: flag.default for flag in FLAGS}
 
 
 def _flags(target: Target) -> Fields:

@@ -82,9 +82,12 @@ def merge_entries(entries: list[Entry], target: Target, socs: Sequence[str]) -> 
 def word(signature: Signature, base: Wording | None) -> Wording:
     """Name the columns that vary, keeping the names of `base` wherever they still fit."""
     places: dict[_Column, list[tuple[Entry, str]]] = {}
+    optional: set[tuple[Entry, str]] = set()  # a poor source of names
     for entry, tensor in zip(*signature, strict=True):
         for field, column in _columns(tensor):
             places.setdefault(column, []).append((entry, field))
+            if tensor.optional:
+                optional.add((entry, field))
     inherited = base.variables if base else {}
     varying = [column for column in places if len(set(column)) > 1]
     if not varying and places and len(first := next(iter(places))) > 1:
@@ -96,7 +99,9 @@ def word(signature: Signature, base: Wording | None) -> Wording:
         known = Counter(inherited[place] for place in places[column] if place in inherited)
         free = (name for name, _ in known.most_common() if name not in columns)
         taken = {*columns, *inherited.values()}
-        name = next(free, None) or _new_name(places[column][0], column, varying, taken)
+        name = next(free, None) or _new_name(
+            min(places[column], key=optional.__contains__), column, varying, taken
+        )
         columns[name] = column
         variables.update(dict.fromkeys(places[column], name))
     # Narrowing a variable to one value is shorter than restating the tensors that use it.
@@ -162,7 +167,7 @@ def _columns(tensor: Tensor) -> Iterator[tuple[str, _Column]]:
 def _new_name(
     place: tuple[Entry, str], column: _Column, varying: list[_Column], taken: set[str]
 ) -> str:
-    """T and F where there is one of each; otherwise named for the first tensor that uses it."""
+    """T and F where there is one of each; otherwise named for a tensor that uses it."""
     entry, field = place
     is_dtype = column[0].islower()
     is_only = sum(other[0].islower() == is_dtype for other in varying) == 1

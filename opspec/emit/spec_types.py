@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opspec.emit.yaml_text import Block, block_lines
 
 _Row = tuple[str, ...]
+_MOST_SINGLE_ROWS = 8
 _LINE_COST = 25  # in characters: a shorter spec is worth somewhat longer lines
 
 
@@ -43,6 +44,8 @@ def types_of(columns: Mapping[str, Sequence[str]]) -> Types:
         m | {"order": order} if order else m for m, order in zip(mappings, orders, strict=True)
     ]
     table = Block(columns=names, rows=rows)
+    if len(products) == len(rows) > _MOST_SINGLE_ROWS:
+        return Types(table, [])
     return Types(min(blocks, table, key=_cost), [])
 
 
