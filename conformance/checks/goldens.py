@@ -20,10 +20,12 @@ from opspec.project import load
 from opspec.runner.attributes import MissingAttribute
 from opspec.runner.failures import BadOutputs, ReferenceFailed
 from opspec.runner.golden import names_op
+from opspec.runner.names import UnknownName
 from opspec.runner.rows import Unsupported
 from opspec.tensors.dtypes import CannotHold
 
-MOST_CASE_BYTES = 2**21
+# Larger cases are skipped. A file moves to the next limit only if none of its cases was written.
+CASE_BYTE_LIMITS = (2**21, 2**25, 2**28)
 
 _NUMERIC = {"numpy", "ml_dtypes"}
 _HARMLESS = _NUMERIC | {"collections", "copy", "functools", "itertools", "math", "typing"}
@@ -31,10 +33,10 @@ _RISKY_NAMES = {"__import__", "__builtins__", "compile", "eval", "exec", "open"}
 _RISKY_METHODS = re.compile(r"save\w*|load\w*|dump\w*|tofile|fromfile|memmap|ctypes\w*|DataSource")
 _CAUSES = (
     (CannotHold, "a dtype or layout that NumPy cannot hold"),
-    (Unsupported, "the definition does not support the case"),
+    (Unsupported | UnknownName, "the definition does not support the case"),
     (MissingAttribute, "nothing gives a required attribute"),
     (BadOutputs, "its result is not what the definition declares"),
-    (ReferenceFailed, "it fails on the inputs"),
+    (ReferenceFailed, "it raises an exception on {source}"),
 )
 _UNEXPLAINED = "unexplained"
 
@@ -60,11 +62,13 @@ def check(places: Places) -> Iterator[Outcome]:
         written += count
         from_case_files += any(result.line and result.folder for result in results)
         errors = [r.error for r in results if r.status == "failed"]
-        for error in errors:
-            failed[cause_of(error)].append(f"{label}: {_short(error, places)}")
-        if not count:
+        source = "a TTK case" if results[0].line else "the default shapes"
+        if count:
+            for error in errors:
+                failed[cause_of(error, source)].append(f"{label}: {_short(error, places)}")
+        else:
             error = errors[0] if errors else results[0].error
-            barren[cause_of(error)].append(f"{label}: {_short(error, places)}")
+            barren[cause_of(error, source)].append(f"{label}: {_short(error, places)}")
     productive = len(files) - sum(map(len, barren.values()))
     yield Outcome(
         "golden.py files that produce cases",
@@ -73,8 +77,8 @@ def check(places: Places) -> Iterator[Outcome]:
         tuple(_details(barren)),
     )
     yield Outcome(
-        "cases written",
-        f"{written:,}, and {sum(map(len, failed.values())):,} failed",
+        "cases that those files give",
+        f"{written:,} written, and {sum(map(len, failed.values())):,} failed",
         _UNEXPLAINED not in failed,
         tuple(_details(failed)),
     )
@@ -124,17 +128,19 @@ def drive(path: Path, places: Places) -> list[CaseResult] | tuple[str, str]:
         return "no definition beside it", f"it is for {names[0]}, and the folder defines {defined}"
     op = named[0]
     try:
-        results = [
-            result
-            for file in sorted(folder.rglob("ttk_*.csv"))
-            if (kept := without_fuzz(file, places.scratch))
-            for result in _cases(op, path, places, case_file=kept)
-        ]
-        if any(result.status != "skipped" for result in results):
-            return results
-        return _cases(op, path, places, only=["*_example"])
+        for limit in CASE_BYTE_LIMITS:
+            results = [
+                result
+                for file in sorted(folder.rglob("ttk_*.csv"))
+                if (kept := without_fuzz(file, places.scratch))
+                for result in _cases(op, path, places, case_file=kept, max_bytes=limit)
+            ]
+            tried = [result for result in results if result.status != "skipped"]
+            if any(result.folder for result in tried):
+                break
+        return tried or _cases(op, path, places, only=["*_example"])
     except opspec.OpspecError as error:
-        return cause_of(error), _short(error, places)
+        return cause_of(error, "import"), _short(error, places)
 
 
 def without_fuzz(file: Path, scratch: Path) -> Path | None:
@@ -155,13 +161,14 @@ def op_folder(golden: Path) -> Path:
     return next(folder.parent for folder in golden.parents if folder.name == "tests")
 
 
-def cause_of(error: Exception | None) -> str:
-    return next((cause for kind, cause in _CAUSES if isinstance(error, kind)), _UNEXPLAINED)
+def cause_of(error: Exception | None, source: str) -> str:
+    causes = (cause for kind, cause in _CAUSES if isinstance(error, kind))
+    return next(causes, _UNEXPLAINED).format(source=source)
 
 
 def _cases(op: Op, golden: Path, places: Places, **options: object) -> list[CaseResult]:
     soc = "ascend950" if "ascend950" in op.targets else next(iter(op.targets))
-    options |= {"reference": golden, "seed": places.seed, "max_bytes": MOST_CASE_BYTES}
+    options |= {"reference": golden, "seed": places.seed}
     return opspec.write_cases(op, soc, places.scratch / "cases", **options)
 
 

@@ -61,6 +61,11 @@ class Attributes:
         )
 
 
+def names_dtype(attr: Attr) -> bool:
+    """Whether its value is a dtype's number, as for `dst_type`."""
+    return attr.type == "int" and (attr.default_names_dtype or "type" in attr.name.lower())
+
+
 def _parsed(attr: Attr, text: str) -> Any:
     if attr.type == "str":
         return text
@@ -71,8 +76,7 @@ def _parsed(attr: Attr, text: str) -> Any:
 
 
 def _checked(attr: Attr, value: Any) -> Any:
-    names_dtype = attr.type == "int" and (attr.default_names_dtype or "type" in attr.name.lower())
-    if names_dtype and isinstance(value, str) and (dtype := dtype_named(value)):
+    if isinstance(value, str) and names_dtype(attr) and (dtype := dtype_named(value)):
         return DTYPES[dtype].number
     if attr.type in ("list_int", "list_float", "list_bool") and isinstance(value, int | float):
         value = [value]

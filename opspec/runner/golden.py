@@ -12,6 +12,7 @@ from opspec.facts.socs import SOCS, current_name
 from opspec.model import Op, Target, Tensor
 from opspec.runner.call import Call
 from opspec.runner.names import quoted
+from opspec.tensors.dtypes import Array
 
 _TABLES = ("__golden__", "__spec__")
 
@@ -64,14 +65,33 @@ def _table(holder: Mapping[Any, Any], key: str) -> Mapping[Any, Any]:
     return table if isinstance(table, dict) else {}
 
 
+class _OneElement(np.ndarray[Any, Any]):
+    """Golden files call `int(axis)` on a tensor of shape [1], which NumPy 2.4 stopped allowing."""
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+
 def writable_inputs(target: Target, call: Call) -> list[Any]:
     """Copies, since these functions may compute in place."""
-    return [
-        [np.array(array, order="C") for array in value]
-        if isinstance(value := call.inputs.get(tensor.name), list)
-        else (None if value is None else np.array(value, order="C"))
-        for tensor in target.inputs
-    ]
+    return [_copy(call.inputs.get(tensor.name)) for tensor in target.inputs]
+
+
+def _copy(value: Array | list[Array] | None) -> Any:
+    if value is None or isinstance(value, list):
+        return value and list(map(_copy, value))
+    copy = np.array(value, order="C")
+    return copy.view(_OneElement) if copy.size == 1 else copy
+
+
+def with_bools(value: Any, dtype: str) -> Any:
+    """Kernels store a bool as an int8, and some golden files return it so."""
+    if dtype == "bool" and isinstance(value, np.ndarray) and value.dtype == np.int8:
+        return value.view(bool) if ((value == 0) | (value == 1)).all() else value
+    return value
 
 
 def keywords(target: Target, call: Call) -> dict[str, Any]:

@@ -17,6 +17,10 @@ Item = TypeVar("Item")
 _MEMBER = re.compile(r"(.+)(?:\[([0-9]{1,6})\]|\.([0-9]{1,6}))")
 
 
+class UnknownName(OpspecError):
+    """The definition has no tensor, attribute or size of that name."""
+
+
 def quoted(names: Collection[str], conjunction: str = "and") -> str:
     return listed((f"`{name}`" for name in names), conjunction)
 
@@ -27,7 +31,7 @@ def require_known(given: Collection[Any], known: Collection[str], owner: str, no
             advice = f"its {noun}s are {quoted(known)}" if known else f"it has no {noun}s"
             if likely := closest(str(name), known):
                 advice = f"did you mean `{likely}`?"
-            raise OpspecError(f"{owner} has no {noun} {shown(name)}", advice)
+            raise UnknownName(f"{owner} has no {noun} {shown(name)}", advice)
 
 
 def dtype_from(given: Any) -> str:

@@ -3,13 +3,15 @@
 import inspect
 from typing import Any, SupportsIndex
 
-from opspec.model import Target
+from opspec.model import Op, Target
 from opspec.phrases import counted
 from opspec.runner import golden
-from opspec.runner.call import Call
-from opspec.runner.failures import ReferenceFailed, users_code
+from opspec.runner.attributes import names_dtype
+from opspec.runner.call import Call, Tensors
+from opspec.runner.failures import BadOutputs, ReferenceFailed, users_code
 from opspec.runner.loading import Loaded
 from opspec.runner.names import quoted
+from opspec.runner.results import checked_outputs
 from opspec.tensors.dtypes import can_hold, numpy_dtype
 
 
@@ -23,8 +25,8 @@ class OutputDtypes(tuple[str, ...]):
 
 
 class Reference:
-    def __init__(self, loaded: Loaded, target: Target) -> None:
-        self._loaded, self._target = loaded, target
+    def __init__(self, loaded: Loaded, op: Op, target: Target) -> None:
+        self._loaded, self._op, self._target = loaded, op, target
         self._names = [tensor.name for tensor in target.inputs]
         try:
             self._signature: inspect.Signature | None = inspect.signature(loaded.function)
@@ -35,12 +37,21 @@ class Reference:
         self._bound = loaded.is_ours
 
     @property
-    def place(self) -> str:
+    def _place(self) -> str:
         """Its file and, where known, the line of its `def`."""
         code = getattr(self._loaded.function, "__code__", None)
         return f"{self._loaded.path}:{code.co_firstlineno}" if code else self._loaded.path
 
-    def __call__(self, call: Call) -> Any:
+    def outputs(self, call: Call) -> Tensors:
+        result = self._result(call)
+        try:
+            mend = golden.with_bools if self._loaded.is_golden else None
+            return checked_outputs(result, self._target.outputs, call.row, mend)
+        except BadOutputs as error:
+            message = f"{self._place}: the reference returned {error.message}"
+            raise BadOutputs(message, error.help) from None
+
+    def _result(self, call: Call) -> Any:
         function, path, folder, is_golden, is_ours = self._loaded
         inputs, keywords = self._golden_arguments(call) if is_golden else self._arguments(call)
         if not self._bound:
@@ -74,6 +85,11 @@ class Reference:
 
     def _golden_arguments(self, call: Call) -> tuple[list[Any], dict[str, Any]]:
         keywords = golden.keywords(self._target, call) | call.attrs
+        for attr in filter(names_dtype, self._op.attrs):
+            # Such a function takes the dtype from `output_dtypes`, and not as its number.
+            own_default = getattr(self._parameters.get(attr.name), "default", "none stated")
+            if own_default is None and call.attrs[attr.name] == attr.default:
+                del keywords[attr.name]
         if not self._takes_any:
             keywords = {name: keywords[name] for name in self._parameters if name in keywords}
         return golden.writable_inputs(self._target, call), keywords
@@ -84,7 +100,7 @@ class Reference:
                 self._signature.bind(*inputs, **keywords)
         except TypeError as error:
             raise ReferenceFailed(
-                f"{self.place}: the reference's parameters do not fit the op: {error}",
+                f"{self._place}: the reference's parameters do not fit the op: {error}",
                 f"it gets {counted(len(inputs), 'input')} by position ({quoted(self._names)})"
                 + (f", and by keyword {quoted(keywords)}" if keywords else ""),
             ) from None

@@ -1,32 +1,39 @@
 """Checking what a reference returns against the row."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from opspec.model import Tensor
 from opspec.phrases import counted
-from opspec.runner.call import Call, Tensors
+from opspec.runner.call import Tensors
 from opspec.runner.failures import BadOutputs
 from opspec.runner.names import quoted
 from opspec.runner.rows import require_plain
 from opspec.tensors.dtypes import Array, dtype_name
 
 
-def checked_outputs(result: Any, outputs: Sequence[Tensor], call: Call) -> Tensors:
-    """New, contiguous arrays by name. An optional output that is None has no entry."""
+def checked_outputs(
+    result: Any, outputs: Sequence[Tensor], row: int, mend: Callable[[Any, str], Any] | None
+) -> Tensors:
+    """New, contiguous arrays by name. An optional output that is None has no entry.
+
+    `mend` may turn a value into the dtype that the row has for it.
+    """
     checked: Tensors = {}
     taken: set[int] = set()
     for tensor, value in zip(outputs, _one_per_output(result, outputs), strict=True):
         if value is None and tensor.optional:
             continue
         if tensor.optional:
-            require_plain(tensor, call.row, f"output `{tensor.name}`")
+            require_plain(tensor, row, f"output `{tensor.name}`")
+        if mend:
+            value = mend(value, tensor.dtypes[row])
         if tensor.presence == "dynamic":
-            checked[tensor.name] = [_array(item, tensor, call.row, taken) for item in value]
+            checked[tensor.name] = [_array(item, tensor, row, taken) for item in value]
         else:
-            checked[tensor.name] = _array(value, tensor, call.row, taken)
+            checked[tensor.name] = _array(value, tensor, row, taken)
     return checked
 
 

@@ -15,12 +15,10 @@ from opspec.runner.attributes import Attributes
 from opspec.runner.call import Call, Tensors
 from opspec.runner.choices import Choices
 from opspec.runner.example import Draft, draft, example_row
-from opspec.runner.failures import BadOutputs
 from opspec.runner.given import typed_inputs
 from opspec.runner.loading import Function, ReferenceChoice, Source, load, locate
 from opspec.runner.names import dtype_from, members, require_known
 from opspec.runner.reference import Reference
-from opspec.runner.results import checked_outputs
 from opspec.runner.rows import Rows, Slot, Unsupported, Wanted, distinct
 from opspec.tensors.dtypes import Array, dtype_name, kind_of
 from opspec.tensors.memory import require_memory
@@ -50,7 +48,9 @@ class Runner:
     def reference(self) -> Reference:
         """Imported on first use, which is after a call has passed its checks."""
         if self._reference is None:
-            self._reference = Reference(load(self.source, self.op, self.target), self.target)
+            self._reference = Reference(
+                load(self.source, self.op, self.target), self.op, self.target
+            )
         return self._reference
 
     def is_stale(self) -> bool:
@@ -157,13 +157,7 @@ class Runner:
         return sum(byte_count(tensor.dtypes[row], shape) for tensor, shape in inputs + outputs)
 
     def compute(self, call: Call) -> Tensors:
-        reference = self.reference()
-        result = reference(call)
-        try:
-            return checked_outputs(result, self.target.outputs, call)
-        except BadOutputs as error:
-            message = f"{reference.place}: the reference returned {error.message}"
-            raise BadOutputs(message, error.help) from None
+        return self.reference().outputs(call)
 
 
 def _dtype(name: str, value: Array | list[Array]) -> str | None:

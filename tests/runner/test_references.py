@@ -153,3 +153,19 @@ def test_what_a_reference_prints_stays_out_of_the_results(own_op, opspec, capfd)
     result = opspec("run", "--op=Own", "--soc=ascend950", "--output-format=json")
     assert json.loads(result.stdout)["outputs"][0]["shape"] == [4, 8]
     assert (result.stderr, *capfd.readouterr()) == ("one\n", "", "two")
+
+
+def test_a_golden_file_keeps_the_test_kits_habits(own_op):
+    body = (
+        "inputs: [{name: x, dtype: float32}, {name: k, dtype: int32}]\n"
+        "outputs: [{name: y, dtype: bool}]\nattrs: [{name: dst_type, type: int, default: 3}]"
+    )
+    code = (
+        '__golden__ = {"kernel": {"own": "f"}}\ndef f(x, k, dst_type=None):\n'
+        '    assert dst_type is None\n    return (x > 0).astype("int8") * int(k)'
+    )
+    specs = own_op(body, code)
+    y = run(specs, {"x": X, "k": np.int32([1])})["y"]
+    assert (type(y), y.dtype, y.tolist()) == (np.ndarray, bool, [True, False])
+    with pytest.raises(OpspecError, match="returned int8"):
+        run(specs, {"x": X, "k": np.int32([2])})
