@@ -5,16 +5,18 @@ Only plumbing commands are run, since `git diff` and `git status` may rewrite th
 
 import os
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from opspec.errors import UsageError
 from opspec.limits import MAX_FILE_BYTES
+from opspec.sources import is_within
 from opspec.tree import DISK, UnreadableFile, join
 from opspec.validation.scope import lineage
 
 _LINK, _SUBMODULE, _ABSENT = "120000", "160000", "000000"
+_IGNORED = ("--others", "--ignored", "--exclude-standard", "--directory")
 _FETCH_HISTORY = (
     "this clone is shallow: run `git fetch --unshallow`, or in CI set `fetch-depth: 0` (GitHub) "
     "or `GIT_DEPTH: 0` (GitLab)"
@@ -27,14 +29,15 @@ class Revision(NamedTuple):
     id: str
     root: str
     files: dict[str, bytes | None]  # by absolute path: the old content, or None for a new file
-    ignored: frozenset[str]  # absolute paths of the files and folders that git ignores
+    ignored: frozenset[str]  # absolute paths of the files and folders of interest that git ignores
 
     def ignores(self, path: str) -> bool:
         return bool(self.ignored) and not self.ignored.isdisjoint(lineage(path))
 
 
-def revision(ref: str, folder: str) -> Revision:
-    """`folder` is any in the repository, with no symbolic link in its path."""
+def revision(ref: str, paths: Sequence[str]) -> Revision:
+    """`paths` are those of interest, which need not exist and have no symbolic link in them."""
+    folder = next(filter(os.path.isdir, lineage(paths[0])))
     top = _run(folder, "rev-parse", "--show-toplevel")
     if top.returncode:
         raise UsageError(
@@ -42,12 +45,13 @@ def revision(ref: str, folder: str) -> Revision:
             "run this inside a git work tree, or compare two copies with `opspec diff OLD NEW`",
         )
     root = os.path.normpath(os.fsdecode(top.stdout.removesuffix(b"\n")))
+    if outside := [path for path in paths if not is_within(path, root)]:
+        raise UsageError(f"{outside[0]} is outside {root}", "compare one repository at a time")
     commit = _resolve(ref, root)
     files = _old_files(root, commit)
     files |= dict(_through_links(root, files))
-    ignored = _listed(
-        root, "ls-files", "--others", "--ignored", "--exclude-standard", "--directory"
-    )
+    within = (f":(literal){os.path.relpath(path, root)}" for path in paths)
+    ignored = _listed(root, "ls-files", *_IGNORED, "--", *within)
     return Revision(commit, root, files, frozenset(join(root, name) for name in ignored))
 
 

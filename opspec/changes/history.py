@@ -13,9 +13,9 @@ from opspec.model import Op
 from opspec.parallel import Progress
 from opspec.project import Project, load
 from opspec.search import find_sources
-from opspec.sources import candidates, is_within, sniff
+from opspec.sources import candidates, sniff
 from opspec.tree import DISK, Tree
-from opspec.validation.includes import IncludeGraph
+from opspec.validation.includes import affected_by
 
 
 class Sides(NamedTuple):
@@ -29,11 +29,9 @@ def sides_against(
     ref: str, paths: Sequence[str], config: Config, progress: Progress | None
 ) -> Sides:
     paths = list(map(_without_links, paths))
-    past = revision(ref, _existing_folder(paths[0]))
+    past = revision(ref, paths)
     old_tree = Tree(past.files)
     for path in paths:
-        if not is_within(path, past.root):
-            raise UsageError(f"{path} is outside {past.root}", "compare one repository at a time")
         if not (os.path.exists(path) or old_tree.is_file(path) or old_tree.is_folder(path)):
             raise UsageError(f"{path} exists neither now nor in {ref}", "name a file or a folder")
 
@@ -80,8 +78,7 @@ def _load(
             load([*filter(DISK.is_file, named), *now], config, progress=progress),
         )
 
-    graph = IncludeGraph(past.root, config, DISK, past.files)
-    chosen = graph.affected([*sources, *registrations], past.files)
+    chosen = affected_by(past.files, [*sources, *registrations], config)
     # A registration file adds a SoC to an op anywhere, so there is no telling which.
     is_broad = "registration" in earlier.values() or not set(registrations).isdisjoint(chosen)
     if is_broad or len(chosen) > len(sources) / 2:
@@ -110,10 +107,3 @@ def _without_links(path: str) -> str:
     """The path as git knows it, still relative if it was."""
     real = os.path.realpath(path)
     return real if os.path.isabs(path) else os.path.relpath(real)
-
-
-def _existing_folder(path: str) -> str:
-    folder = os.path.abspath(path)
-    while not os.path.isdir(folder):
-        folder = os.path.dirname(folder)
-    return folder

@@ -23,9 +23,16 @@ def match(old: Sequence[Parameter], new: Sequence[Parameter]) -> dict[int, int]:
     for index, parameter in enumerate(old):
         if positions.get(parameter.name):
             pairs[index] = positions[parameter.name].pop()
-        elif index < len(new) and new[index].name not in old_names:
+        elif (
+            index < len(new) and new[index].name not in old_names and _alike(parameter, new[index])
+        ):
             pairs[index] = index
     return pairs
+
+
+def _alike(was: Parameter, now: Parameter) -> bool:
+    """An attribute with another name and another type is another attribute."""
+    return not (isinstance(was, Attr) and isinstance(now, Attr)) or was.type == now.type
 
 
 def parameter_changes(old: Variant, new: Variant) -> Iterator[Finding]:

@@ -26,16 +26,16 @@ def op_changes(
     before, after = _variants(old_side, olds), _variants(new_side, news)
     before, after = _on_each_soc(before, after), _on_each_soc(after, before)
     findings: list[Finding] = []
-    socs_of: dict[Finding, dict[str, None]] = {}
+    alike: dict[tuple[str, str], dict[str, Finding]] = {}
     kept = set()
     for old in before:
         if new := _successor(old, after):
             kept.add(new.target.soc)
             for finding in _variant_changes(old, new):
-                socs_of.setdefault(finding, {})[new.target.soc] = None
+                alike.setdefault((finding.rule, finding.message), {})[new.target.soc] = finding
         else:
             findings.append(_removed(old, news))
-    findings += (_on(finding, list(socs), len(kept)) for finding, socs in socs_of.items())
+    findings += (_merged(by_soc, len(kept)) for by_soc in alike.values())
     findings += _added(before, after)
     return [finding._replace(op=olds[0].op.name) for finding in findings]
 
@@ -112,8 +112,10 @@ def _settings(variant: Variant) -> dict[str, str]:
     return flags | stated_extras(variant.op, variant.target)
 
 
-def _on(finding: Finding, socs: Sequence[str], of: int) -> Finding:
+def _merged(by_soc: dict[str, Finding], of: int) -> Finding:
     """One finding for a change that is the same on several SoCs, naming them unless it is all."""
+    socs = list(by_soc)
+    finding = by_soc[socs[0]]
     if not finding.soc and len(socs) < of:
         finding = finding._replace(message=f"on {listed(socs)}, {finding.message}")
     return finding._replace(soc=socs[0] if len(socs) == 1 and socs[0] != ANY_SOC else None)

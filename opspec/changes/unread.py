@@ -1,6 +1,5 @@
 """Definitions that a side could not read. They are never "no change", and never a removal."""
 
-import os
 import re
 from collections.abc import Hashable, Iterator
 from functools import cached_property
@@ -58,15 +57,13 @@ class Unread:
     @cached_property
     def fingerprints(self) -> dict[Finding, Hashable]:
         """For each error, the content of every file that could bear on its definition."""
-        root = self.side.root
-        folder = root if os.path.isdir(root) else op_folder(root)
-        graph = IncludeGraph(folder, self._config, self.side.tree)
+        graph = IncludeGraph(self._config, self.side.tree)
         return {error: self._fingerprint(error, graph) for error in self.errors}
 
     def _fingerprint(self, error: Finding, graph: IncludeGraph) -> Hashable:
         sources = [error.span.path]
         if error.span.path not in self.side.project.sources:  # then it is in a header
-            sources += graph.affected(self.side.project.sources, [error.span.path])
+            sources += graph.reaching([error.span.path], self.side.project.sources)
         try:
             contents = frozenset(hash(self.side.tree.read(path)) for path in graph.reached(sources))
         except UnreadableFile:

@@ -66,13 +66,12 @@ def select_changed(paths: Sequence[str], config: Config, settings: Sequence[str]
     chosen, excluded = select(paths, config, named=False)
     known = {*chosen, *excluded}
     if headers := [p for p in paths if p not in known and not p.endswith(_NEVER_INCLUDED)]:
-        from opspec.validation.includes import IncludeGraph
+        from opspec.validation.includes import affected_by
 
         search = find_sources([root], config, DISK)
         sources = [source.path for source in search.sources if source.kind == "cpp"]
-        graph = IncludeGraph(root, config, DISK, headers)
-        chosen += graph.affected(sources, headers)
-        chosen += map(op_folder, graph.affected(search.registrations, headers))
+        chosen += affected_by(headers, sources, config)
+        chosen += map(op_folder, affected_by(headers, search.registrations, config))
     return Selection(list(dict.fromkeys(chosen)), excluded)
 
 
