@@ -16,9 +16,9 @@ from opspec.model import Op
 from opspec.parallel import Progress
 from opspec.runner.api import runner_for
 from opspec.runner.choices import Choices, ShapeChoice, choices_from
+from opspec.runner.core import Runner
 from opspec.runner.loading import ReferenceChoice
 from opspec.runner.names import quoted
-from opspec.runner.session import Runner
 
 
 def write_cases(

@@ -12,7 +12,7 @@ import click
 from opspec.cli.options import Command, complete_soc, reading_options, specs_option
 
 if TYPE_CHECKING:
-    from opspec.runner.session import Runner
+    from opspec.runner.core import Runner
 
 _Callback = Callable[[click.Context, click.Parameter, Sequence[str]], Any]
 

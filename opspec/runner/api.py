@@ -10,9 +10,9 @@ from opspec.lookup import StrPath, find_ops
 from opspec.model import Op, Target
 from opspec.phrases import listed
 from opspec.runner.choices import ShapeChoice, choices_from
+from opspec.runner.core import NO_CHOICES, Runner
 from opspec.runner.loading import ReferenceChoice
 from opspec.runner.rows import distinct
-from opspec.runner.session import NO_CHOICES, Runner
 
 _MOST_RUNNERS = 256
 # A runner keeps its op alive, so the id in its key cannot come to mean another.

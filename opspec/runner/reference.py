@@ -1,6 +1,7 @@
 """Calling a reference: in opspec's own convention, or in that of the vendor's golden.py."""
 
 import inspect
+from copy import deepcopy
 from typing import Any, SupportsIndex
 
 from opspec.model import Op, Target
@@ -61,8 +62,10 @@ class Reference:
         for tensor in self._target.outputs:
             if can_hold(tensor.dtypes[call.row]):
                 numpy_dtype(tensor.dtypes[call.row])  # so that `astype("bfloat16")` works
+        # Lists are copied, so that the call that gets reported is the one that was made.
+        inputs = [list(value) if isinstance(value, list) else value for value in inputs]
         with users_code(path, folder):
-            return function(*inputs, **keywords)
+            return function(*inputs, **deepcopy(keywords))
 
     def explain_nan(self, call: Call) -> str | None:
         """Why this call gives NaN, if the function carries an `explain_nan` that knows."""

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from opspec.model import shortest_float32
 from opspec.phrases import counted, listed
 from opspec.runner.call import Call, Tensors
+from opspec.runner.core import Runner
 from opspec.runner.names import flattened, members
-from opspec.runner.session import Runner
 from opspec.runner.statistics import statistics
 from opspec.tensors.dtypes import dtype_name
 from opspec.tensors.shapes import shape_text

@@ -147,3 +147,10 @@ def test_an_interrupted_case_leaves_the_old_one_whole(opspec, monkeypatch, error
     monkeypatch.setattr(folder_module, "write_raw", fail)
     assert opspec(*SCALE, "--seed=1").exit_code == status
     assert (contents("out"), os.listdir("out")) == (before, [CASE.name])
+
+
+def test_the_manifest_has_the_attributes_as_they_were_passed(write, tmp_path):
+    spec = write("own.yaml", SPEC + "attrs: [{name: dims, type: list_int, default: [-1]}]\n")
+    write("own.py", "def own(x, _, dims):\n    dims[0] += x.ndim\n    return x")
+    [result] = write_cases("Own", "A5", tmp_path, specs=spec, only=["*float32_example"])
+    assert read_manifest(result.folder).attributes == {"dims": [-1]}
