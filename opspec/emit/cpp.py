@@ -1,9 +1,9 @@
 """<op>_def.cpp: the OpDef class."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from opspec.emit.cpp_lists import NamedLists, Use, camel_case, unused_name
+from opspec.emit.cpp_lists import NamedLists, Use, camel_case, claim_name
 from opspec.emit.cpp_ports import Port, described, op_level, port_lines, stated_ports
 from opspec.emit.cpp_text import (
     INDENT,
@@ -18,7 +18,6 @@ from opspec.facts.opdef import AICORE_CALLBACKS, ATTR_SETTERS, COMMENT_SECTIONS,
 from opspec.model import Attr, Op, Target
 from opspec.settings import DEFAULT_FLAGS, FLAGS, stated_extras
 
-_BODY = INDENT * 2
 _CHECK_PARAMETERS = "const ge::Operator& op, ge::AscendString& result"
 _CALLBACK_PARAMETERS = {
     "infer_shape": "gert::InferShapeContext* context",
@@ -32,50 +31,44 @@ _CALLBACK_PARAMETERS = {
 
 def cpp_text(op: Op, license_header: str = "") -> str:
     """A whole new file."""
-    body = class_text(op)
+    body = constructor_lines(op, INDENT * 2)
     lines = paragraphs(
         block_comment(license_header),
-        standard_includes(body),
+        standard_includes("".join(body)),
         ['#include "register/op_def_registry.h"'],
         callback_declarations(op.callbacks),
-        ["namespace ops {", f"{body};"],
-        [f"OP_ADD({op.name});", "} // namespace ops"],
-    )
-    return "\n".join(lines) + "\n"
-
-
-def class_text(op: Op) -> str:
-    """From `class` to its closing brace."""
-    base = op_level(op)
-    groups = alike(list(op.targets.values()))
-    shared = stated_ports(base)
-    own = [stated_ports(group[0], base) for group in groups]
-    lists = named_lists({"": shared} | {g[0].soc: p for g, p in zip(groups, own, strict=True)})
-
-    names: set[str] = set()
-    configs = []
-    for group, ports in zip(groups, own, strict=True):
-        name = "config" if len(groups) == 1 else camel_case("config", group[0].soc)
-        names.add(name := unused_name(name, names))
-        configs.append(config_lines(op, group, ports, name, lists, _BODY))
-
-    body = paragraphs(
-        lists.declarations(_BODY),
-        [line for port in shared for line in port_lines(port, "this->", lists, _BODY)],
-        [_BODY + attr_statement(attr) for attr in op.attrs],
-        [f"{_BODY}this->{call};" for call in _op_calls(op)],
-        *configs,
-    )
-    return "\n".join(
         [
+            "namespace ops {",
             f"class {op.name} : public OpDef {{",
             "public:",
             f"{INDENT}explicit {op.name}(const char* name) : OpDef(name)",
             f"{INDENT}{{",
             *body,
             f"{INDENT}}}",
-            "}",
-        ]
+            "};",
+        ],
+        [f"OP_ADD({op.name});", "} // namespace ops"],
+    )
+    return "\n".join(lines) + "\n"
+
+
+def constructor_lines(op: Op, margin: str) -> list[str]:
+    base = op_level(op)
+    groups = alike(list(op.targets.values()))
+    shared = stated_ports(base)
+    own = [stated_ports(group[0], base) for group in groups]
+    lists = named_lists({"": shared} | {g[0].soc: p for g, p in zip(groups, own, strict=True)})
+    taken = set(lists.names.values())
+    configs = []
+    for group, ports in zip(groups, own, strict=True):
+        name = "config" if len(groups) == 1 else camel_case("config", group[0].soc)
+        configs.append(config_lines(op, group, ports, claim_name(name, taken), lists, margin))
+    return paragraphs(
+        lists.declarations(margin),
+        [line for port in shared for line in port_lines(port, "this->", lists, margin)],
+        [margin + _attr_statement(attr) for attr in op.attrs],
+        [f"{margin}this->{call};" for call in _op_calls(op)],
+        *configs,
     )
 
 
@@ -91,13 +84,16 @@ def alike(targets: Sequence[Target]) -> list[list[Target]]:
     return groups
 
 
-def named_lists(ports_by_soc: Mapping[str, Sequence[Port]]) -> NamedLists:
-    return NamedLists(
+def named_lists(
+    ports_by_soc: Mapping[str, Sequence[Port]], taken: Iterable[str] = ()
+) -> NamedLists:
+    uses = (
         Use(column, port.tensor.name, soc)
         for soc, ports in ports_by_soc.items()
         for port in ports
         for column in port.columns.values()
     )
+    return NamedLists(uses, taken)
 
 
 def config_lines(
@@ -121,11 +117,14 @@ def config_lines(
             lines.append(f"{margin}{name}.{calls[0]}")
             lines += [f"{margin}{INDENT}.{call}" for call in calls[1:]]
             lines[-1] += ";"
-    argument = f", {name}" if lines else ""
     return lines + [
-        f"{margin}this->AICore().AddConfig({string_text(target.soc)}{argument});"
-        for target in group
+        f"{margin}this->AICore().{add_config(t.soc, name if lines else None)};" for t in group
     ]
+
+
+def add_config(soc: str, config: str | None) -> str:
+    """The vendor's build finds SoCs by a text search, so this must stay on one line."""
+    return f"AddConfig({string_text(soc)}{f', {config}' if config else ''})"
 
 
 def _setting_call(key: str, value: str) -> str:
@@ -135,7 +134,7 @@ def _setting_call(key: str, value: str) -> str:
     return f"ExtendCfgInfo({string_text(key)}, {string_text(value)})"
 
 
-def attr_statement(attr: Attr) -> str:
+def _attr_statement(attr: Attr) -> str:
     calls = [
         f"Attr({string_text(attr.name)})",
         f"AttrType({'OPTIONAL' if attr.optional else 'REQUIRED'})",

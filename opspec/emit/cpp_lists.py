@@ -27,17 +27,21 @@ class Column(NamedTuple):
 class Use(NamedTuple):
     column: Column
     tensor: str
-    soc: str  # empty at op level
+    soc: str = ""  # empty at op level
 
 
 class NamedLists:
-    def __init__(self, uses: Iterable[Use] = ()) -> None:
+    def __init__(
+        self, uses: Iterable[Use], taken: Iterable[str] = (), name_all: bool = False
+    ) -> None:
+        """`taken` are names in use already. Unless `name_all`, a list used once stays inline."""
+        self._taken = set(taken)
         uses = list(uses)
         counts = Counter(use.column for use in uses)
         sizes = {use.column.sized_by for use in uses}
         self.names: dict[Column, str] = {}
         for column, tensor, soc in uses:
-            shared = counts[column] > 1 and len(column.values) > 1
+            shared = name_all or (counts[column] > 1 and len(column.values) > 1)
             if column not in self.names and (shared or column.repeats or column in sizes):
                 self.names[column] = self._free_name(column, tensor, soc)
 
@@ -59,7 +63,7 @@ class NamedLists:
     def _free_name(self, column: Column, tensor: str, soc: str) -> str:
         subject = column.values[0].lower() if column.repeats else tensor
         name = camel_case(subject, "types" if column.type == "DataType" else "formats", soc)
-        return unused_name(name, set(self.names.values()))
+        return claim_name(name, self._taken)
 
 
 def camel_case(*phrases: str) -> str:
@@ -69,6 +73,10 @@ def camel_case(*phrases: str) -> str:
     return f"for{name}" if name[0].isdigit() else name[0].lower() + name[1:]
 
 
-def unused_name(name: str, taken: set[str]) -> str:
-    candidates = (f"{name}{number}" for number in range(2, len(taken) + 3))
-    return name if name not in taken else next(free for free in candidates if free not in taken)
+def claim_name(name: str, taken: set[str]) -> str:
+    """`name`, with a number if it is taken. The result is added to `taken`."""
+    free, number = name, 1
+    while free in taken:
+        free = f"{name}{(number := number + 1)}"
+    taken.add(free)
+    return free

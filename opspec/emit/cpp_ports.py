@@ -41,7 +41,7 @@ def _common(tensors: Sequence[Tensor], everywhere: list[tuple[Tensor, ...]]) -> 
             return
         for key in _STICKY:
             if any(getattr(other, key) is None for other in others):
-                tensor = replace(tensor, **{key: None})  # type: ignore[arg-type]
+                tensor = replace(tensor, **{key: None})
         yield tensor
 
 

@@ -1,0 +1,1 @@
+"""Making an op folder agree with its spec, touching only what disagrees."""

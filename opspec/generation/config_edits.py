@@ -1,0 +1,157 @@
+"""The second everyday edit: adding an AddConfig line, and what else a SoC's config may need."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from opspec.cpp.layout import ConfigCall, Layout, ListKey
+from opspec.emit.cpp import add_config, alike, config_lines, named_lists
+from opspec.emit.cpp_lists import camel_case, claim_name
+from opspec.emit.cpp_ports import Port, port_lines, stated_ports
+from opspec.emit.cpp_text import string_text
+from opspec.generation.edits import (
+    Edit,
+    lines_after,
+    lines_before,
+    margin_at,
+    removal,
+)
+from opspec.generation.syntax import Syntax
+from opspec.model import Op, Target
+
+_RECEIVER = re.compile(rb"[\w>.-]*AICore\(\)\.|[\w>.-]*\Z")
+
+
+class NotInPlace(Exception):
+    """The file is written in a way that this edit does not cover."""
+
+
+def twin_lines(data: bytes, layout: Layout, old: Op, new: Op) -> Iterator[Edit]:
+    """An AddConfig line for each new SoC that can share the config of an old one."""
+    for soc, target in new.targets.items():
+        twins = [
+            call
+            for call in _calls_in_force(layout)
+            if soc not in old.targets and call.statement and call.call and not call.conditional
+            if replace(new.targets.get(call.soc, old.targets[call.soc]), soc=soc) == target
+        ]
+        twins.sort(key=lambda call: (call.soc_literal is not None, call.direct))
+        if twins and (twins[-1].soc_literal or twins[-1].direct):
+            yield _after(data, twins[-1], [_statement(data, twins[-1], soc, twins[-1].config)])
+
+
+def removed_lines(data: bytes, layout: Layout, new: Op) -> Iterator[Edit]:
+    """Takes out the SoCs that the spec lacks, unless that would leave a config unused."""
+    used = {call.config for call in layout.configs if call.soc in new.targets}
+    for call in layout.configs:
+        if call.soc not in new.targets:
+            if call.config and call.config not in used:
+                raise NotInPlace
+            yield _without(data, layout, call)
+
+
+def new_configs(syntax: Syntax, layout: Layout, new: Op, base: Target) -> Iterator[Edit]:
+    """A config of its own for each kind of new SoC. `base` has the op-level ports."""
+    old_socs = {call.soc for call in layout.configs}
+    anchor = last_plain_call(layout)
+    margin = _margin(syntax.data, anchor)
+    taken = set(syntax.names)
+    for group in alike([target for soc, target in new.targets.items() if soc not in old_socs]):
+        ports = stated_ports(group[0], base)
+        lists = named_lists({group[0].soc: ports}, taken)
+        taken.update(lists.names.values())
+        name = claim_name(camel_case("config", group[0].soc), taken)
+        lines = [*lists.declarations(margin), *config_lines(new, group, ports, name, lists, margin)]
+        yield _after(syntax.data, anchor, lines if len(lines) == len(group) else ["", *lines])
+
+
+def bare_config(data: bytes, layout: Layout, soc: str) -> Edit:
+    """A SoC with no config, which shows what the op-level ports are."""
+    anchor = last_plain_call(layout)
+    return _after(data, anchor, [_statement(data, anchor, soc, None)])
+
+
+def last_plain_call(layout: Layout) -> ConfigCall:
+    calls = [c for c in layout.configs if c.direct and c.statement and c.call and not c.conditional]
+    if not calls:
+        raise NotInPlace
+    return calls[-1]
+
+
+def own_ports(syntax: Syntax, layout: Layout, new: Op, unmet: Collection[ListKey]) -> list[Edit]:
+    """Restates tensors in the configs of the SoCs that no longer share their lists."""
+    calls = _calls_in_force(layout)
+    wanted: dict[str, set[tuple[str, str]]] = {}
+    for key in unmet:
+        wanted.setdefault(key.soc, set()).add((key.direction.capitalize(), key.tensor))
+    taken = set(syntax.names)
+    edits: list[Edit] = []
+    for config in dict.fromkeys(call.config for call in calls if call.soc in wanted):
+        users = [call for call in calls if call.config == config]
+        for group in alike([new.targets[call.soc] for call in users if call.soc in wanted]):
+            socs = [target.soc for target in group]
+            names = set().union(*(wanted[soc] for soc in socs))
+            ports = [
+                port
+                for port in stated_ports(group[0], Target("", (), (), {}))
+                if (port.direction, port.tensor.name) in names
+            ]
+            moved = [call for call in users if call.soc in socs]
+            is_own = len(moved) == len(users) and bool(config and config.isidentifier())
+            edits += _restated(syntax.data, layout, moved, ports, is_own, taken)
+    return edits
+
+
+def _restated(
+    data: bytes,
+    layout: Layout,
+    calls: Sequence[ConfigCall],
+    ports: Sequence[Port],
+    is_own: bool,
+    taken: set[str],
+) -> Iterator[Edit]:
+    first = calls[0]
+    if not all(call.soc_literal and call.statement for call in calls) or first.statement is None:
+        raise NotInPlace
+    margin = _margin(data, first)
+    lists = named_lists({first.soc: ports}, taken)
+    taken.update(lists.names.values())
+    name = str(first.config) if is_own else claim_name(camel_case("config", first.soc), taken)
+    lines = list(lists.declarations(margin))
+    if not is_own:
+        # With no config to copy, any name gives the default flags, as AddConfig did.
+        initial = f" = {first.config}" if first.config else f"({string_text(first.soc)})"
+        lines.append(f"{margin}OpAICoreConfig {name}{initial};")
+        yield from (Edit(*c.call, add_config(c.soc, name).encode()) for c in calls if c.call)
+    lines += [line for port in ports for line in port_lines(port, f"{name}.", lists, margin)]
+    yield lines_before(data, first.statement.start, lines)
+
+
+def _calls_in_force(layout: Layout) -> list[ConfigCall]:
+    return list({call.soc: call for call in layout.configs}.values())
+
+
+def _without(data: bytes, layout: Layout, call: ConfigCall) -> Edit:
+    if not (call.statement and call.call and call.soc_literal):
+        raise NotInPlace
+    if sum(other.statement == call.statement for other in layout.configs) == 1:
+        return removal(data, *call.statement)
+    dot = data.rindex(b".", call.statement.start, call.call.start)
+    return Edit(len(data[:dot].rstrip()), call.call.end, b"")
+
+
+def _statement(data: bytes, like: ConfigCall, soc: str, config: str | None) -> str:
+    """A statement that adds `soc`, on the receiver that `like` uses."""
+    head = data[like.statement.start : like.call.start] if like.statement and like.call else b""
+    receiver = _RECEIVER.match(b"".join(head.split()))
+    if receiver is None:
+        raise NotInPlace
+    return f"{_margin(data, like)}{receiver[0].decode()}{add_config(soc, config)};"
+
+
+def _margin(data: bytes, call: ConfigCall) -> str:
+    return margin_at(data, call.statement.start if call.statement else 0).decode()
+
+
+def _after(data: bytes, call: ConfigCall, lines: Sequence[str]) -> Edit:
+    return lines_after(data, call.statement.end if call.statement else 0, lines)

@@ -1,0 +1,162 @@
+"""Making the C++ definition agree with the spec: in place if that works, or else rewritten."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+from opspec.companions.drift.spec_cpp import check_spec_against_cpp
+from opspec.cpp.layout import Layout, read_layout
+from opspec.cpp.read import read_cpp
+from opspec.emit.cpp import cpp_text
+from opspec.generation import config_edits
+from opspec.generation.config_edits import NotInPlace
+from opspec.generation.demands import demands, ports
+from opspec.generation.edits import Edit, applied, encoded
+from opspec.generation.list_edits import Approach, list_edits
+from opspec.generation.losses import Loss, model_losses, text_losses
+from opspec.generation.rewrite import rewritten
+from opspec.generation.syntax import Syntax
+from opspec.generation.workspace import Refusal, Workspace
+from opspec.model import Op, Target
+
+_BY_HAND = "make this change by hand; `opspec validate` lists what differs"
+
+
+class _Draft:
+    """One version of the file, and what the reader makes of it."""
+
+    def __init__(self, path: str, name: str, data: bytes, space: Workspace) -> None:
+        self.path, self.name, self.data, self._space = path, name, data, space
+        self._tree = space.tree_with(path, data)
+        self.reading = read_cpp(path, space.config, self._tree, space.registrations)
+        self.op = next((op for op in self.reading.ops if op.name == name), None)
+
+    @cached_property
+    def syntax(self) -> Syntax:
+        return Syntax(self.data)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return read_layout(self.path, self.name, self._space.config, self._tree)
+
+    def edited(self, edits: Iterable[Edit]) -> "_Draft":
+        data = applied(self.data, edits)
+        return self if data == self.data else _Draft(self.path, self.name, data, self._space)
+
+    @property
+    def others(self) -> list[Op]:
+        return [op for op in self.reading.ops if op.name != self.name]
+
+    def model(self) -> Op:
+        if self.op is None:
+            raise NotInPlace
+        return self.op
+
+
+def new_definition(path: str, spec: Op, space: Workspace) -> bytes:
+    data = encoded(cpp_text(spec, space.config.license_header), b"\n")
+    return _verified(_Draft(path, spec.name, data, space), spec.without_spec_parts()).data
+
+
+def changed_definition(path: str, spec: Op, cpp: Op, space: Workspace) -> tuple[bytes, list[Loss]]:
+    """The new file, and what it loses."""
+    original = _Draft(path, spec.name, space.tree.read(path), space)
+    goal = goal_of(spec, cpp)
+    if original.op is None:
+        raise Refusal(cpp.span, f"{spec.name} is not defined in this file alone", _BY_HAND)
+    drafts = (d for d in _in_place(original, goal) if d.op == goal and d.others == original.others)
+    draft = next(drafts, None) or _verified(_rewritten(original, goal), goal)
+    losses = [*model_losses(cpp, goal), *text_losses(path, original.data, draft.data)]
+    return draft.data, losses + list(_unsaid(original.op, draft.model()))
+
+
+def goal_of(spec: Op, cpp: Op) -> Op:
+    """Callbacks stay even if the spec does not name them."""
+    return replace(spec.without_spec_parts(), callbacks={**cpp.callbacks, **spec.callbacks})
+
+
+def _in_place(draft: _Draft, goal: Op) -> Iterator[_Draft]:
+    """The everyday edits, smallest first. Some of these drafts will not give the goal."""
+    if not _differs_only_in_lists_and_socs(draft.model(), goal):
+        return
+    try:
+        draft = draft.edited(config_edits.twin_lines(draft.data, draft.layout, draft.model(), goal))
+        draft.model()
+        draft = draft.edited(config_edits.removed_lines(draft.data, draft.layout, goal))
+        draft.model()
+    except NotInPlace:
+        return
+    for approach in Approach:
+        with suppress(NotInPlace):
+            yield _with_new_configs(_with_lists(draft, goal, approach), goal)
+
+
+def _differs_only_in_lists_and_socs(old: Op, new: Op) -> bool:
+    def outline(target: Target) -> object:
+        tensors = [
+            replace(
+                t, dtypes=(), formats=(), unknown_formats=None, bin_dtypes=None, bin_formats=None
+            )
+            for t in target.tensors
+        ]
+        return list(ports(target)), tensors, target.settings
+
+    shared = old.targets.keys() & new.targets.keys()
+    return replace(old, targets=new.targets) == new and all(
+        outline(old.targets[soc]) == outline(new.targets[soc]) for soc in shared
+    )
+
+
+def _with_lists(draft: _Draft, goal: Op, approach: Approach) -> _Draft:
+    old = draft.model().targets
+    if all(target == goal.targets.get(soc, target) for soc, target in old.items()):
+        return draft
+    wanted = [
+        demand
+        for soc, target in old.items()
+        for demand in demands(
+            target, goal.targets.get(soc, target), draft.layout.lists, draft.syntax
+        )
+    ]
+    edits, unmet = list_edits(wanted, draft.syntax, approach)
+    return draft.edited(edits + config_edits.own_ports(draft.syntax, draft.layout, goal, unmet))
+
+
+def _with_new_configs(draft: _Draft, goal: Op) -> _Draft:
+    socs = [soc for soc in goal.targets if soc not in draft.model().targets]
+    if not socs:
+        return draft
+    probe = draft.edited([config_edits.bare_config(draft.data, draft.layout, socs[0])])
+    base = probe.op.targets.get(socs[0]) if probe.op else None
+    base = base or Target("", (), (), {})
+    return draft.edited(config_edits.new_configs(draft.syntax, draft.layout, goal, base))
+
+
+def _rewritten(draft: _Draft, goal: Op) -> _Draft:
+    layout = draft.layout
+    if layout.constructor_body is None:
+        message = f"the constructor of {goal.name} comes from a header or a macro"
+        raise Refusal(draft.model().span, message, _BY_HAND)
+    return draft.edited(rewritten(draft.syntax, layout.constructor_body, layout.class_range, goal))
+
+
+def _verified(draft: _Draft, goal: Op) -> _Draft:
+    if draft.op == goal:
+        return draft
+    faults = check_spec_against_cpp(goal, draft.op) if draft.op else draft.reading.findings
+    reason = next((finding.message for finding in faults), "it has no AI Core config")
+    message = f"the C++ for {goal.name} would not read back as the spec: {reason}"
+    raise Refusal(goal.span, message, "an OpDef cannot say this, so change the spec there")
+
+
+def _unsaid(old: Op, new: Op) -> Iterator[Loss]:
+    """What the old file said beyond the model, and the new one does not."""
+    remaining = Counter(label for _, label in new.uncarried)
+    for span, label in old.uncarried:
+        if not remaining[label]:
+            yield Loss(label, span)
+        remaining -= Counter([label])
+    for soc in sorted(old.conditional_socs & new.targets.keys() - old.targets.keys()):
+        yield Loss(f"the #if condition on {soc}", old.span)

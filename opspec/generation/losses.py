@@ -1,0 +1,95 @@
+"""What a change would take away: `generate` does none of it without `--force`."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from opspec.findings import Related, Span
+from opspec.generation.demands import ports
+from opspec.generation.edits import line_end, line_start
+from opspec.generation.syntax import Syntax, range_of
+from opspec.model import Op, Row, Target, Tensor
+from opspec.phrases import counted, listed
+
+_MOST_SHOWN = 20
+_DIRECTIVE = re.compile(rb"^[ \t]*+(#[ \t]*+(?:if|el|define|pragma|include)[^\r\n]*)", re.MULTILINE)
+
+
+class Loss(NamedTuple):
+    what: str  # follows "remove"
+    span: Span
+    related: tuple[Related, ...] = ()
+
+
+def model_losses(old: Op, new: Op) -> Iterator[Loss]:
+    """The SoCs, tensors, rows and attributes that only `old` has."""
+    gone: dict[str, list[Target]] = {}
+    spans: dict[str, Span] = {}
+    for soc, target in old.targets.items():
+        if soc not in new.targets:
+            yield Loss(f"the SoC {soc}", target.span)
+            continue
+        for what, span in _target_losses(target, new.targets[soc]):
+            gone.setdefault(what, []).append(target)
+            spans.setdefault(what, span)
+    for what, targets in gone.items():
+        yield Loss(f"{what} on {listed(target.soc for target in targets)}", spans[what])
+    names = {attr.name for attr in new.attrs}
+    yield from (Loss(f"attribute `{a.name}`", a.span) for a in old.attrs if a.name not in names)
+
+
+def _target_losses(old: Target, new: Target) -> Iterator[tuple[str, Span]]:
+    had, has = ports(old), ports(new)
+    for (direction, name), tensor in had.items():
+        if (direction, name) not in has:
+            yield f"{direction} `{name}`", tensor.span
+    common = [port for port in had if port in has]
+    before, after = (_rows([tensors[port] for port in common]) for tensors in (had, has))
+    if rows := [row for row in before if row not in after]:
+        texts = (
+            "(" + ", ".join(d if f == "ND" else f"{d} {f}" for d, f in row) + ")" for row in rows
+        )
+        what = "the row" if len(rows) == 1 else f"{counted(len(rows), 'row')},"
+        yield f"{what} {listed(texts, most=3)}", had[common[0]].span
+
+
+def _rows(tensors: Sequence[Tensor]) -> dict[Row, None]:
+    return dict.fromkeys(Target("", tuple(tensors), (), {}).rows)
+
+
+def text_losses(path: str, before: bytes, after: bytes) -> Iterator[Loss]:
+    """The comments and directives of a C++ file that an edit leaves out."""
+    old, new = _remarks(before), _remarks(after)
+    missing = Counter(text for _, text in old) - Counter(text for _, text in new)
+    unchanged = next(
+        (at for at, (a, b) in enumerate(zip(before, after, strict=False)) if a != b), 0
+    )
+    lost: dict[str, list[Span]] = {"comment": [], "preprocessor line": []}
+    # Of several that read alike, those ahead of the first change are the least likely.
+    for start, text in sorted(old, key=lambda remark: remark[0] + len(remark[1]) <= unchanged):
+        if missing[text]:
+            missing[text] -= 1
+            noun = "preprocessor line" if text.startswith(b"#") else "comment"
+            lost[noun].append(_span(path, before, start, start + len(text)))
+    for noun, spans in lost.items():
+        if spans:
+            others = tuple(Related(span, "and this") for span in spans[1:_MOST_SHOWN])
+            yield Loss(counted(len(spans), noun), spans[0], others)
+
+
+def _remarks(data: bytes) -> list[tuple[int, bytes]]:
+    places = [range_of(node) for node in Syntax(data).of_type("comment")]
+    return [
+        *((start, data[start:end].rstrip()) for start, end in places),
+        *((found.start(1), found[1].rstrip()) for found in _DIRECTIVE.finditer(data)),
+    ]
+
+
+def _span(path: str, data: bytes, start: int, end: int) -> Span:
+    def characters(part: bytes) -> int:
+        return len(part.decode("utf-8-sig", "surrogateescape"))
+
+    column = characters(data[line_start(data, start) : start]) + 1
+    length = characters(data[start : min(end, line_end(data, start))])
+    return Span(path, data.count(b"\n", 0, start) + 1, column, length)

@@ -1,0 +1,56 @@
+"""An op folder with the changes that are planned for it so far."""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from opspec.config import Config
+from opspec.findings import Span
+from opspec.rules.generation import CANNOT_GENERATE
+from opspec.sources import is_within
+from opspec.tree import DISK, Tree
+
+
+class Change(NamedTuple):
+    path: str
+    before: bytes | None  # None for a new file
+    after: bytes | None  # None for a file that is deleted
+
+
+class Refusal(Exception):
+    """A file cannot be made to agree with the spec."""
+
+    def __init__(self, span: Span, message: str, help: str) -> None:
+        super().__init__(message)
+        self.finding = CANNOT_GENERATE.at(span, message, help)
+
+
+class Workspace:
+    def __init__(self, folder: str, config: Config, registrations: Sequence[str] = ()) -> None:
+        self.folder, self.config, self.registrations = folder, config, registrations
+        self.tree = DISK
+        self._planned: dict[str, bytes | None] = {}
+
+    def tree_with(self, path: str, data: bytes) -> Tree:
+        return Tree(self._planned | {path: data})
+
+    def is_free(self, path: str) -> bool:
+        return path not in self._planned and not os.path.lexists(path)
+
+    def plan(self, path: str, data: bytes | None) -> None:
+        real = os.path.realpath(path)
+        if not is_within(real, os.path.realpath(self.folder)):
+            raise Refusal(
+                Span(path),
+                f"{path} leads out of the op's folder, to {real}",
+                "edit that file by hand, or replace the link with a copy",
+            )
+        self._planned[path] = data
+        self.tree = Tree(self._planned)
+
+    def changes(self) -> list[Change]:
+        changes = (
+            Change(path, DISK.read(path) if DISK.is_file(path) else None, data)
+            for path, data in self._planned.items()
+        )
+        return [change for change in changes if change.before != change.after]
