@@ -119,7 +119,7 @@ def ops(draw):
         ports = [tuple(draw(tensors(n, pools, sides[0])) for n in side) for side in sides]
         targets[soc] = Target(soc, *ports, settings)
 
-    shapes = st.builds(ExampleTensor, tuples(st.integers(0, 9) | st.just("N")))
+    shapes = tuples(st.integers(0, 9) | st.just("N")).map(ExampleTensor)
     inputs = [tensor.name for target in targets.values() for tensor in target.inputs]
     return Op(
         name,
