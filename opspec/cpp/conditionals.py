@@ -1,4 +1,4 @@
-"""What #if does to a definition: the SoCs that depend on it, and the branches that were not read."""
+"""What #if does to a definition: the SoCs that depend on it, and the branches left unread."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -102,12 +102,12 @@ def _matches(pattern: bytes, text: Extent) -> list[re.Match[bytes]]:
 def _socs(text: Extent) -> dict[str, Span]:
     """The SoCs that some code names. One that it adds through a variable is the empty name."""
     file, calls = text.file, _matches(_ADD_CONFIG, text)
-    found = {}
+    found: dict[str, Span] = {}
     for literal in _matches(rb'"\s*"', text):
         name = decoded(file.code[literal.start() + 1 : literal.end() - 1])
         if is_known(name) or any(call.start(1) == literal.start() for call in calls[:1000]):
             found.setdefault(name, file.span(*literal.span()))
-    return found or {"": file.span(*call.span()) for call in calls[:1]}
+    return {"": file.span(*calls[0].span())} if calls and not found else found
 
 
 def _socs_by_name(m: Machine, branch: Branch) -> dict[str, Span]:

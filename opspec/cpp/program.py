@@ -26,7 +26,7 @@ _OP, _CONFIG = f"{RESERVED}_op", f"{RESERVED}_config"
 # Each use becomes a variable, whose value is the op or the config.
 MACROS = (
     f"OP_ADD(type, ...) const auto& {_OP} = type(#type);",
-    f"REGISTER_OP_AICORE_CONFIG(op, soc, ...) const auto& {_CONFIG} = (#op, #soc, (__VA_ARGS__)());",
+    f"REGISTER_OP_AICORE_CONFIG(op, soc, f...) const auto& {_CONFIG} = (#op, #soc, (f)());",
 )
 
 Result = TypeVar("Result")
@@ -93,6 +93,7 @@ class Program:
                 node = registration.node
                 with deep_stack():
                     config = convert(m, registration.value.force(), state.CONFIG.type)
+                assert isinstance(config, state.Config)
                 call = Call(m, node)
                 added.append(state.Added(registration.soc, config, m.span(node), call, (node,)))
         return added
@@ -107,7 +108,7 @@ def _is_well_formed(node: Node) -> bool:
     if node.parts.word == _OP and value and value.kind == "call":
         return [argument.kind for argument in value.parts[1]] == ["string"]
     if node.parts.word == _CONFIG and value and value.kind == "logical":
-        return value.parts[1].kind == "string" and value.parts[2].kind == "logical"
+        return [part.kind for part in value.parts[1:]] == ["string", "logical"]
     return False
 
 

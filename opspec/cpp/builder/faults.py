@@ -42,6 +42,13 @@ def _settings(op: Definition, port: Port, inputs: dict[str, Port]) -> Iterator[F
         if why:
             message = f"the To of {port} is ignored, since {why}"
             yield IGNORED_CALL.at(port.span_for("to_input"), message, help)
+    stated = port.dtypes, port.formats, port.unknown_formats, port.bin_dtypes, port.bin_formats
+    for listed in stated:
+        if listed and listed.has_placeholder:
+            message = f"this list of {port} holds a value that is no dtype or format"
+            help = "DT_MAX and FORMAT_END can stand only in a list that every config replaces"
+            yield INVALID_TENSOR_SETTING.at(span_of(listed.call), message, help)
+            break
     if port.plain_fill or port.fills:
         yield from _init_value(port)
 

@@ -52,10 +52,13 @@ def _ignore(port: Port, call: Call, message: str, help: str, *related: Related) 
 def _set_list(setter: str, port: Port, call: Call, given: Container) -> None:
     role, axis = LIST_SETTERS[setter], setter.endswith("List")
     words = WORDS[given.type.element.name]
+    has_placeholder = False
     try:
         values = tuple([words[number.value] for number in given.items])
     except KeyError:
-        values = tuple([word_for(number) for number in given.items])
+        has_placeholder = True
+        # DT_MAX and FORMAT_END serve as placeholders in tensors that every config replaces.
+        values = tuple([words.get(number.get(), str(number.value)) for number in given.items])
     earlier: Listed | None = getattr(port, role)
     if not values and role != "unknown_formats":
         message = f"the {setter} of {port} is empty, so the call is ignored"
@@ -78,7 +81,7 @@ def _set_list(setter: str, port: Port, call: Call, given: Container) -> None:
             f"list each once, or use {setter.removesuffix('List')} to give one for each row",
         )
     else:
-        setattr(port, role, Listed(values, axis, call, given.origin))
+        setattr(port, role, Listed(values, axis, call, given.origin, has_placeholder))
 
 
 for _setter, _role in LIST_SETTERS.items():

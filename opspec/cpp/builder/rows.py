@@ -93,7 +93,10 @@ class _Table:
         owner = self._parallel.get((port, role), port)
         run, beside = self._runs.get((owner, role)), getattr(owner, role)
         setter = setter_of(f"bin_{role}", listed)
-        if len(listed.values) != (wanted := len(beside.values) if run else 1):
+        wanted = len(beside.values) if run else 1
+        if port.dropped and listed is getattr(port.dropped, f"bin_{role}"):
+            listed = listed._replace(values=listed.values[:wanted])  # a config may use a part
+        if len(listed.values) != wanted:
             other = setter_of(role, beside) if run else "default format"
             self.faults.append(
                 UNEQUAL_LISTS.at(

@@ -30,6 +30,7 @@ class Listed(NamedTuple):
     axis: bool  # crossed with all else, where a column goes row by row
     call: Call
     origin: Any  # the Braces or Repeated that first filled it, if any
+    has_placeholder: bool
     followed: bool = False
 
 

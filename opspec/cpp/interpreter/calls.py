@@ -33,7 +33,7 @@ from opspec.cpp.interpreter.machine import (
 from opspec.cpp.interpreter.scopes import Entity, Field, Lazy, Namespace, Pack, Scope
 from opspec.cpp.interpreter.types import AUTO, Type
 from opspec.cpp.interpreter.values import Container, Object, Value
-from opspec.cpp.interpreter.variables import arguments, functional_cast
+from opspec.cpp.interpreter.variables import arguments, constructed
 from opspec.cpp.refusal import invalid, unsupported
 from opspec.cpp.syntax.nodes import Node, is_reference, last_word
 
@@ -123,7 +123,7 @@ def _call(m: Machine, node: Node, scope: Scope) -> Value:
     if isinstance(entity, Routine):
         return _call_routine(m, entity, name, args, node, this, scope)
     if isinstance(entity, Type | Template):
-        return functional_cast(m, type_of(m, name, scope) if name.kind == "name" else entity, args)
+        return constructed(m, type_of(m, name, scope), args, argument_nodes)
     if not isinstance(entity, Value):
         raise invalid(f"{m.quoted(name)} is called, and is not a function")
     return call_value(m, entity, args, node)
@@ -177,7 +177,8 @@ def _expire(m: Machine, value: Value, operand: Node, scope: Scope) -> None:
 @handles("lambda")
 def _lambda(m: Machine, node: Node, scope: Scope) -> Value:
     default, captures, function, template = node.parts
-    outer, usings = scope, ()
+    outer = scope
+    usings: tuple[Scope, ...] = ()
     while outer.parent is not None and not isinstance(outer, Namespace | ClassScope):
         outer, usings = outer.parent, (*usings, *outer.usings)
     captured = Scope(outer)

@@ -81,9 +81,9 @@ class Class(ClassScope):
         assignments = self.names.get("operator=")
         for declared in self.constructors.declarations + getattr(assignments, "declarations", []):
             listed = declared.function.parameters
-            if declared.function.body and len(listed) == 1 and (node := listed[0].type):
-                if node.kind == "reference" and self._m.words(node.parts) == {self.name}:
-                    raise unsupported(f"the copy constructor or assignment of `{self.name}`")
+            node = listed[0].type if declared.function.body and len(listed) == 1 else None
+            if node and node.kind == "reference" and self._m.words(node.parts) == {self.name}:
+                raise unsupported(f"the copy constructor or assignment of `{self.name}`")
         for base in self.bases():
             if isinstance(base, Class):
                 base.check_copyable()

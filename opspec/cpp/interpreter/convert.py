@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 from opspec.cpp.interpreter import ranking
-from opspec.cpp.interpreter.machine import FunctionValue, Machine
-from opspec.cpp.interpreter.numbers import converted
+from opspec.cpp.interpreter.machine import FunctionValue, Machine, class_of
+from opspec.cpp.interpreter.numbers import as_type, converted
 from opspec.cpp.interpreter.ranking import rank
 from opspec.cpp.interpreter.types import AUTO, BOOL, C_STRING, CHAR, SIZE, STRING, Type, decayed
 from opspec.cpp.interpreter.values import (
@@ -22,8 +22,10 @@ from opspec.cpp.interpreter.values import (
     is_text,
     mismatch,
     truth,
+    whole_number,
 )
 from opspec.cpp.refusal import Refusal, invalid, undefined, unsupported
+from opspec.cpp.syntax.nodes import Node
 
 
 class Repeated(NamedTuple):
@@ -31,6 +33,7 @@ class Repeated(NamedTuple):
 
     times: Number
     value: Value
+    node: Node | None = None  # the value's expression, where a declaration or a cast spells it
 
 
 def bind(m: Machine, value: Value, type_: Type, is_reference: bool) -> Value:
@@ -44,7 +47,7 @@ def bind(m: Machine, value: Value, type_: Type, is_reference: bool) -> Value:
     return convert(m, value, type_)
 
 
-def convert(m: Machine, value: Value, type_: Type) -> Any:
+def convert(m: Machine, value: Value, type_: Type) -> Value:
     """A new value, by the implicit conversions."""
     source, kind = value.type, type_.kind
     if type(value) is Number:
@@ -74,7 +77,7 @@ def convert(m: Machine, value: Value, type_: Type) -> Any:
             m.spend(value.weight())
             is_host = value.host is not None and value.host.type == type_
             return value.host.copy() if value.host and is_host else value.sliced(type_)
-        return type_.scope.construct(m, type_, [value])
+        return class_of(type_).construct(m, type_, [value])
     if type_ == STRING and is_text(value):
         return string(m, bytes_of(value), value if isinstance(value, Text) else None)
     assert isinstance(value, Container)
@@ -155,7 +158,7 @@ def cast(m: Machine, value: Value, type_: Type, is_reference: bool = False) -> V
     return construct(m, type_, [value])
 
 
-def blank(m: Machine, type_: Type, zeroed: bool = True) -> Any:
+def blank(m: Machine, type_: Type, zeroed: bool = True) -> Value:
     """What `T()` gives; with `zeroed` off, what `T x;` gives."""
     kind = type_.kind
     m.spend(1)
@@ -172,7 +175,9 @@ def blank(m: Machine, type_: Type, zeroed: bool = True) -> Any:
     if kind == "function":
         return FunctionValue(None, type_)
     if kind == "class":
-        return type_.scope.construct(m, type_, []) if zeroed else type_.scope.default(m, type_)
+        return (
+            class_of(type_).construct(m, type_, []) if zeroed else class_of(type_).default(m, type_)
+        )
     if kind == "deduced":
         raise invalid(f"no type can be deduced for `{type_}` here")
     return Value(type_)
@@ -184,7 +189,7 @@ def _blanks(m: Machine, element: Type, count: int, zeroed: bool = True) -> list[
     return [blank(m, element, zeroed) for _ in range(count)]
 
 
-def construct(m: Machine, type_: Type, args: list[Value]) -> Any:
+def construct(m: Machine, type_: Type, args: list[Value]) -> Value:
     """`T(args)`."""
     if type_.kind == "deduced":
         type_ = deduced(m, type_, args)
@@ -193,7 +198,7 @@ def construct(m: Machine, type_: Type, args: list[Value]) -> Any:
     if len(args) == 1 and args[0].type == type_:
         return m.copy(args[0])
     if type_.kind == "class":
-        return type_.scope.construct(m, type_, args)
+        return class_of(type_).construct(m, type_, args)
     if type_.kind == "tuple" and len(args) == len(type_.args):
         return Container(type_, [convert(m, *pair) for pair in zip(args, type_.args, strict=True)])
     if type_.kind == "list":
@@ -203,15 +208,19 @@ def construct(m: Machine, type_: Type, args: list[Value]) -> Any:
         if ranking.is_fill(m, args, type_):
             return repeated(m, type_, args[0], args[1])
         if len(args) == 1 and isinstance(args[0], Number):
-            return Container(type_, _blanks(m, type_.element, convert(m, args[0], SIZE).value))
+            return Container(type_, _blanks(m, type_.element, as_size(args[0]).value))
     if len(args) > 1:
         given = ", ".join(str(arg.type) for arg in args)
         raise unsupported(f"the constructor `{type_}({given})`")
     return convert(m, args[0], type_)
 
 
+def as_size(value: Value) -> Number:
+    return Number(as_type(whole_number(value), SIZE), SIZE, getattr(value, "origin", None))
+
+
 def repeated(m: Machine, type_: Type, count: Value, value: Value) -> Container:
-    times, element = convert(m, count, SIZE), convert(m, value, type_.element)
+    times, element = as_size(count), convert(m, value, type_.element)
     m.spend(times.value * element.weight())
     items = [element.copy() for _ in range(times.value)]
     return Container(type_, items, Repeated(times, element))
@@ -242,12 +251,12 @@ def as_pointer(value: Value) -> Pointer:
     return value
 
 
-def from_braces(m: Machine, braces: Braces, type_: Type) -> Any:
+def from_braces(m: Machine, braces: Braces, type_: Type) -> Value:
     items, kind = braces.items, type_.kind
     if len(items) == 1 and items[0].type == type_:
         return m.copy(items[0])
     if kind == "class":
-        return type_.scope.construct(m, type_, items, braces)
+        return class_of(type_).construct(m, type_, items, braces)
     if braces.names:
         raise invalid(f"`{type_}` has no named members")
     if kind == "array":
@@ -293,7 +302,7 @@ def _elements(m: Machine, braces: Braces, element: Type) -> list[Any]:
     return items
 
 
-def unnarrowed(m: Machine, value: Value, type_: Type) -> Any:
+def unnarrowed(m: Machine, value: Value, type_: Type) -> Value:
     """Braces forbid the conversions that g++ is sure would lose something."""
     result = convert(m, value, type_)
     if isinstance(value, Number) and type_.kind == "int" and value.type.kind == "float":

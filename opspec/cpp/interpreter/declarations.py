@@ -281,10 +281,10 @@ def _alias(m: Machine, node: Node, scope: Scope, template: Parameters) -> None:
 def _using(m: Machine, name: Node, scope: Scope) -> None:
     word = last_word(name)
     owner = resolve(m, name.parts[:-1], scope, name.start, False)
-    if isinstance(scope, Class) and isinstance(owner, Type):
-        if word in (name.parts[-2][0], owner.name):
-            scope.inherits_constructors = True
-            return
+    is_constructor = isinstance(owner, Type) and word in (name.parts[-2][0], owner.name)
+    if isinstance(scope, Class) and is_constructor:
+        scope.inherits_constructors = True
+        return
     owner = owner.scope if isinstance(owner, Type) else owner
     is_own = isinstance(owner, Scope) and owner is not m.std
     if is_own and isinstance(target := owner.member(word), Overloads):

@@ -130,9 +130,8 @@ def unary(m: Machine, sign: str, value: Value, node: Node, scope: Scope) -> Valu
         return address_of(value)
     if isinstance(value, Number) and sign != "*":
         return apply_prefix(sign, value)
-    if sign == "*" and isinstance(value, Pointer) and (value.items or not m.unevaluated):
-        if not m.unevaluated or value.type.name == "*":
-            return value.target()
+    if sign == "*" and isinstance(value, Pointer) and not m.unevaluated:
+        return value.target()
     return operate(m, sign, [value], node, scope)
 
 

@@ -314,7 +314,8 @@ def call_value(m: Machine, callee: Value, args: list[Value], node: Node | None =
         value = callee.routine.call(m, args, node)
         return convert(m, value, result) if result and result is not VOID else value
     if callee.type.kind == "class" and (routine := callee.type.scope.member("operator()")):
-        return routine.call(m, args, node, callee)
+        outcome: Value = routine.call(m, args, node, callee)
+        return outcome
     raise invalid(f"a value of type `{callee.type}` is called like a function")
 
 

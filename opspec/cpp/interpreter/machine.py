@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from opspec.cpp.interpreter.scopes import Entity, Lazy, Namespace, Scope
 from opspec.cpp.interpreter.types import FUNCTION, Type
@@ -18,6 +18,7 @@ MAX_CALL_DEPTH = 256
 
 Handler = Callable[["Machine", Node, Scope], Any]
 H = TypeVar("H", bound=Handler)
+V = TypeVar("V", bound=Value)
 _HANDLERS: dict[str, Handler] = {}
 
 
@@ -69,9 +70,9 @@ class Machine:
                 "look for a loop that never ends, or a list or string that grows without bound",
             )
 
-    def copy(self, value: Value) -> Any:
+    def copy(self, value: V) -> V:
         self.spend(value.weight())
-        copied = value.copy()
+        copied = cast(V, value.copy())
         if self.expiring and isinstance(value, Container) and value in self.expiring:
             value.items.clear()
         return copied
@@ -168,3 +169,8 @@ class ClassScope(Scope):
     def default(self, m: Machine, type_: Type) -> Value:
         """What `T x;` gives."""
         return self.construct(m, type_, [])
+
+
+def class_of(type_: Type) -> ClassScope:
+    scope: ClassScope = type_.scope
+    return scope

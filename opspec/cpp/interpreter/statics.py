@@ -81,7 +81,7 @@ def _value(m: Machine, node: Node, scope: Scope) -> Value:
 
 
 def _run_initializers_that_reach(m: Machine, node: Node, word: str) -> None:
-    """In a real program every global's initializer has run first, and one may change this variable."""
+    """In a real program all globals are initialized first, which may change this variable."""
     reaching = {word} | {
         name for name, other in m.declarations if other.start <= node.start < other.end
     }

@@ -1,11 +1,11 @@
 """Giving variables their first values."""
 
-from opspec.cpp.interpreter.convert import bind, blank, cast, construct
+from opspec.cpp.interpreter.convert import Repeated, bind, blank, cast, construct
 from opspec.cpp.interpreter.lookup import expanded, type_of
 from opspec.cpp.interpreter.machine import Machine
 from opspec.cpp.interpreter.scopes import Scope
 from opspec.cpp.interpreter.types import AUTO, Type
-from opspec.cpp.interpreter.values import Braces, Number, Value
+from opspec.cpp.interpreter.values import Braces, Container, Number, Value
 from opspec.cpp.refusal import Refusal
 from opspec.cpp.syntax.nodes import Node, Variable, is_reference
 from opspec.cpp.syntax.parse import parse_expression
@@ -41,7 +41,7 @@ def initialized(m: Machine, type_: Type, by_reference: bool, node: Node, scope: 
             args = arguments(m, node.parts, scope)
             if len(args) == 1 and (by_reference or type_ is AUTO):
                 return bind(m, args[0], type_, by_reference)
-            return construct(m, type_, args)
+            return constructed(m, type_, args, node.parts)
         value = m.run(node, scope)
         if isinstance(value, Braces) and len(value.items) == 1:
             is_direct = (
@@ -55,10 +55,14 @@ def initialized(m: Machine, type_: Type, by_reference: bool, node: Node, scope: 
         raise
 
 
-def functional_cast(m: Machine, type_: Type, args: list[Value]) -> Value:
+def constructed(m: Machine, type_: Type, args: list[Value], nodes: list[Node]) -> Value:
+    """`T(args)`, as a declaration or as an expression."""
     if len(args) == 1 and (isinstance(args[0], Number) or type_.kind != "class"):
         return cast(m, args[0], type_)
-    return construct(m, type_, args)
+    made = construct(m, type_, args)
+    if len(nodes) == 2 and isinstance(made, Container) and isinstance(made.origin, Repeated):
+        made.origin = made.origin._replace(node=nodes[1])
+    return made
 
 
 def _parsed_arguments(m: Machine, declarator: Node) -> Node:

@@ -41,7 +41,7 @@ def preprocess(
 
 @lru_cache(maxsize=16)
 def _macros(lines: tuple[str, ...]) -> dict[bytes, Macro]:
-    macros = {}
+    macros: dict[bytes, Macro] = {}
     for line in lines:
         file = SourceFile("", line.encode("utf-8", "surrogateescape"))
         macros |= definition(Extent(file, 0, len(file.data)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cmp_to_key, partial
-from itertools import repeat
+from itertools import pairwise, repeat
 from typing import Any
 
 from opspec.cpp.interpreter.convert import as_pointer, convert, elements_between
@@ -160,12 +160,15 @@ def _sort(
     is_stable: bool, m: Machine, first: Value, last: Value, order: Value | None = None
 ) -> None:
     less = _relation(m, order, "<")
-    items = sorted(
-        elements_between(m, first, last), key=cmp_to_key(lambda a, b: -1 if less(a, b) else 1)
-    )
+    items = elements_between(m, first, last)
+
+    def before(a: Value, b: Value) -> int:
+        return -1 if less(a, b) else 1
+
+    items.sort(key=cmp_to_key(before))
     # Up to 16 elements, libstdc++ sorts by insertion, which is stable.
     if not is_stable and len(items) > 16 and (order or not isinstance(items[0], Number)):
-        ties = [(a, b) for a, b in zip(items, items[1:], strict=False) if not less(a, b)]
+        ties = [(a, b) for a, b in pairwise(items) if not less(a, b)]
         if not all(compare(m, "==", a, b) for a, b in ties):
             raise unsupported("the order of equal elements after std::sort", "use std::stable_sort")
     _rewrite(m, first, items)

@@ -7,7 +7,7 @@ from opspec.cpp.interpreter.convert import as_pointer, convert
 from opspec.cpp.interpreter.library.registry import NAMES, builtin
 from opspec.cpp.interpreter.machine import Machine
 from opspec.cpp.interpreter.numbers import COMPARISONS
-from opspec.cpp.interpreter.types import AUTO, LONG, VOID, Type, pointer_to
+from opspec.cpp.interpreter.types import LONG, VOID, Type, pointer_to
 from opspec.cpp.interpreter.values import Container, Number, Pointer, Value, boolean, whole_number
 from opspec.cpp.refusal import undefined, unsupported
 
@@ -129,7 +129,7 @@ def write(m: Machine, output: Value, values: Any) -> Value:
                 added = NAMES[".insert"].call(m, [position, value], m.calls[-1], container)
                 position = added.moved(1)
         return Inserter(container, position)
-    pointer: Pointer = convert(m, as_pointer(output), AUTO)
+    pointer = as_pointer(output).copy()
     for value in values:
         target = pointer.target()
         target.assign(convert(m, value, target.type))

@@ -3,12 +3,20 @@
 from functools import partial
 from typing import Any
 
-from opspec.cpp.interpreter.convert import as_pointer, blank, construct, convert, index_range
+from opspec.cpp.interpreter.convert import (
+    as_pointer,
+    as_size,
+    blank,
+    c_string,
+    construct,
+    convert,
+    index_range,
+)
 from opspec.cpp.interpreter.library.iterators import iterator
 from opspec.cpp.interpreter.library.registry import NAMES, builtin
 from opspec.cpp.interpreter.machine import Machine
 from opspec.cpp.interpreter.ranking import are_elements, rank
-from opspec.cpp.interpreter.types import SIZE, STRING, pointer_to
+from opspec.cpp.interpreter.types import SIZE, STRING, Type, pointer_to
 from opspec.cpp.interpreter.values import (
     Braces,
     Container,
@@ -42,7 +50,7 @@ def _at(m: Machine, container: Container, index: Value) -> Value:
 @builtin("data .data", "a")
 def _data(m: Machine, container: Container) -> Value:
     if container.type == STRING:
-        return NAMES[".c_str"].call(m, [], m.calls[-1], container)  # type: ignore[no-any-return]
+        return c_string(container)
     return Pointer(pointer_to(container.type.element), container.items)
 
 
@@ -52,6 +60,12 @@ def _splice(m: Machine, container: Container, index: int, items: list[Any]) -> P
     m.spend((len(container.items) - index) // 256)
     container.items[index:index] = items
     return iterator(container, index)
+
+
+def _elements(m: Machine, type_: Type, *args: Value) -> list[Any]:
+    made = construct(m, type_, list(args))
+    assert isinstance(made, Container)
+    return made.items
 
 
 def index_in(container: Container, position: Value) -> int:
@@ -96,7 +110,7 @@ def _insert(m: Machine, container: Container, position: Value, *args: Value) -> 
         or is_list
         or (isinstance(first, Braces) and are_elements(m, first, type_.element))
     ):
-        items = construct(m, type_, list(args)).items
+        items = _elements(m, type_, *args)
     else:
         items = [convert(m, first, type_.element)]
     return _splice(m, container, index_in(container, position), items)
@@ -127,11 +141,11 @@ def _assign(m: Machine, container: Container, *args: Value) -> Value:
 
 @builtin(".resize", "ln", "lnv")
 def _resize(m: Machine, container: Container, size: Value, value: Value | None = None) -> None:
-    count = convert(m, size, SIZE).value
+    count = as_size(size).value
     del container.items[count:]
     if missing := count - len(container.items):
         filler = value or blank(m, container.type.element)
-        container.items += construct(m, container.type, [Number(missing, SIZE), filler]).items
+        container.items += _elements(m, container.type, Number(missing, SIZE), filler)
 
 
 @builtin(".fill", "av")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from opspec.cpp.interpreter.convert import c_string, construct, convert, string
+from opspec.cpp.interpreter.convert import c_string, construct, string
 from opspec.cpp.interpreter.library.registry import NAMES, builtin
 from opspec.cpp.interpreter.machine import Machine
 from opspec.cpp.interpreter.numbers import COMPARISONS, as_type
@@ -17,6 +17,8 @@ from opspec.cpp.interpreter.values import (
     Value,
     boolean,
     bytes_of,
+    chars,
+    element_at,
     is_text,
     whole_number,
 )
@@ -29,21 +31,21 @@ NAMES["::npos"] = lambda owner: Number(NPOS, SIZE)
 def text_in(m: Machine, value: Value) -> bytes:
     """Of a string, or of a number taken as a char."""
     if isinstance(value, Number):
-        return bytes([convert(m, value, CHAR).value & 255])
+        return bytes([whole_number(value) & 255])
     data = bytes_of(value)
     m.spend(len(data) // 16)
     return data
 
 
-def _size(m: Machine, value: Value | None, default: int) -> int:
-    return convert(m, value, SIZE).value if value else default  # type: ignore[no-any-return]
+def _size(value: Value | None, default: int) -> int:
+    return as_type(whole_number(value), SIZE) if value else default
 
 
-def _part(m: Machine, held: Container, start: Value | None, count: Value | None) -> slice:
-    first = _size(m, start, 0)
+def _part(held: Container, start: Value | None, count: Value | None) -> slice:
+    first = _size(start, 0)
     if first > len(held.items):
         raise invalid(f"this throws, since the string has only {len(held.items)} characters")
-    return slice(first, min(first + _size(m, count, NPOS), len(held.items)))
+    return slice(first, min(first + _size(count, NPOS), len(held.items)))
 
 
 @builtin(".c_str", "w")
@@ -70,7 +72,7 @@ def _tail(m: Machine, text: Value, offset: Value) -> Value:
 def _character(m: Machine, text: Value, index: Value | None = None) -> Value:
     place = whole_number(index) if index else 0
     if isinstance(text, Container) and 0 <= place < len(text.items):
-        return text.items[place]  # type: ignore[no-any-return]
+        return element_at(text.items, place)
     data = text.get() if isinstance(text, Text) else bytes_of(text)
     if not 0 <= place <= len(data):
         raise undefined(f"character {place} of {len(data)} is used")
@@ -85,7 +87,7 @@ def _append(m: Machine, held: Container, more: Value) -> Value:
 
 @builtin(".append", "wnn", "wpp")
 def _append_many(m: Machine, held: Container, *args: Value) -> Value:
-    held.items += construct(m, STRING, list(args)).items
+    held.items += chars(bytes_of(construct(m, STRING, list(args))))
     return held
 
 
@@ -93,7 +95,7 @@ def _append_many(m: Machine, held: Container, *args: Value) -> Value:
 def _substring(
     m: Machine, held: Container, start: Value | None = None, count: Value | None = None
 ) -> Value:
-    return string(m, text_in(m, held)[_part(m, held, start, count)])
+    return string(m, text_in(m, held)[_part(held, start, count)])
 
 
 @builtin(".replace", "wnns")
@@ -102,7 +104,7 @@ def _replace(
     m: Machine, held: Container, start: Value, count: Value | None = None, new: Value | None = None
 ) -> Value:
     m.spend(len(held.items) // 256)
-    held.items[_part(m, held, start, count)] = string(m, text_in(m, new) if new else b"").items
+    held.items[_part(held, start, count)] = string(m, text_in(m, new) if new else b"").items
     return held
 
 
@@ -112,7 +114,7 @@ builtin(".insert", "wns")(lambda m, held, at, new: _replace(m, held, at, Number(
 def _search(name: str, m: Machine, held: Value, wanted: Value, start: Value | None = None) -> Value:
     data, needle = text_in(m, held), text_in(m, wanted)
     backwards = name == "rfind" or "last" in name
-    first = min(_size(m, start, NPOS if backwards else 0), len(data) + 1)
+    first = min(_size(start, NPOS if backwards else 0), len(data) + 1)
     if name in ("find", "rfind"):
         found = (
             data.rfind(needle, 0, first + len(needle)) if backwards else data.find(needle, first)
@@ -140,7 +142,7 @@ builtin("strlen", "s")(lambda m, text: Number(len(text_in(m, text)), SIZE))
 @builtin("strcmp .compare", "ss")
 @builtin("strncmp", "ssn")
 def _order(m: Machine, left: Value, right: Value, count: Value | None = None) -> Value:
-    most = _size(m, count, NPOS)
+    most = _size(count, NPOS)
     a, b = text_in(m, left)[:most], text_in(m, right)[:most]
     return Number((a > b) - (a < b), INT)
 
