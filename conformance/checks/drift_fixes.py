@@ -50,5 +50,5 @@ def _files_at_fault(
 
 
 def _git(repository: Path, *arguments: str) -> bytes:
-    command = ["git", "-C", repository, *arguments]
+    command = ["git", "-C", str(repository), *arguments]
     return subprocess.run(command, check=True, capture_output=True).stdout

@@ -17,7 +17,7 @@ from opspec.companions.drift.soc_folder import stray_soc
 from opspec.companions.drift.spec_cpp import check_spec_against_cpp
 from opspec.companions.folder import Companions, read_companions
 from opspec.companions.locate import ascendc_config_above
-from opspec.companions.source import Malformed, Source
+from opspec.companions.source import Malformed, read_source
 from opspec.config import Config
 from opspec.findings import Finding, in_reading_order
 from opspec.model import Op
@@ -100,7 +100,7 @@ def _check_ascendc_configs(
                     ops[definition.op.name] = definition.op
     for path, ops in ops_by_file.items():
         try:
-            file = parse_ascendc_config(Source(path, tree.text(path)))
+            file = parse_ascendc_config(read_source(path, tree))
             findings = check_ascendc_config(file, ops.values())
         except UnreadableFile as error:
             findings = [error.finding(path)]

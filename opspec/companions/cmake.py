@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, get_args
 
 from opspec.companions.cmake_syntax import Call, parse_calls
 from opspec.companions.locate import cmake_files, is_named_after
-from opspec.companions.source import Malformed, Source, Word
+from opspec.companions.source import Malformed, Source, Word, read_source
 from opspec.tree import DISK, Tree, UnreadableFile
 
 AclnnMode = Literal["aclnn", "aclnn_inner", "aclnn_exclude"]
@@ -44,7 +44,7 @@ def parse_cmake(source: Source) -> CMakeLists:
 def aclnn_mode(op_folder: str, op_name: str, tree: Tree = DISK) -> AclnnMode | None:
     """The ACLNNTYPE that the build gives an op; None if it is not stated with certainty."""
     try:
-        files = (Source(path, tree.text(path)) for path in cmake_files(op_folder, tree))
+        files = (read_source(path, tree) for path in cmake_files(op_folder, tree))
         pairs = [pair for file in files for call in parse_calls(file) for pair in _modes(call)]
     except (Malformed, UnreadableFile):
         return None

@@ -14,7 +14,7 @@ from opspec.companions.locate import BINARY_SUFFIX, companion_paths, is_named_af
 from opspec.companions.prototype import Prototype, parse_prototype
 from opspec.companions.readme import Readme, parse_readme
 from opspec.companions.simplified_key import SimplifiedKey, parse_simplified_key
-from opspec.companions.source import Malformed, Source
+from opspec.companions.source import Malformed, Source, read_source
 from opspec.config import Config
 from opspec.findings import Finding
 from opspec.model import Op
@@ -88,7 +88,7 @@ class _Folder:
             if self._config.excludes(path):
                 continue
             try:
-                yield parse(Source(path, self._tree.text(path)))
+                yield parse(read_source(path, self._tree))
             except UnreadableFile as error:
                 self._blame(error.finding(path))
             except Malformed as error:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from opspec.findings import Finding, Span, span_at
 from opspec.rules.companions import MALFORMED_COMPANION
+from opspec.tree import Tree
 
 MAX_SHORT_FILE_CHARACTERS = 2**20  # a prototype or a simplified_key.ini
 
@@ -50,6 +51,18 @@ class Malformed(Exception):
     def __init__(self, finding: Finding) -> None:
         super().__init__(finding)
         self.finding = finding
+
+
+def read_source(path: str, tree: Tree) -> Source:
+    """Raises UnreadableFile or Malformed."""
+    source = Source(path, tree.text(path))
+    if "\n" not in source.text and "\r" in source.text.rstrip():
+        raise source.malformed(
+            Extent(0, 1),
+            "the lines of this file end in a bare CR, so the build sees one long line",
+            "save it with LF line ends",
+        )
+    return source
 
 
 def trimmed(text: str, start: int, end: int) -> Word:

@@ -39,6 +39,8 @@ def test_files_as_windows_saves_them(repo, name):
     text = repo.text(name)
     repo.write(name, text.replace("\n", "\r\n").replace("    ", "\t").encode("utf-8-sig"))
     assert repo.rules() == []
+    repo.write(name, f"\n{text}".replace("\n", "\r"))
+    assert "bare CR" in repo.only("malformed-companion", name).message
     repo.write(name, text.encode("utf-16"))
     assert "UTF-16" in repo.only("unreadable-file", name).message
 

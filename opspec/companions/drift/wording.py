@@ -46,7 +46,7 @@ def or_generate(op: Op, advice: str) -> str:
 
 
 def entries_label(count: int) -> str:
-    return "in this entry" if count == 1 else f"in this entry and {count - 1:,} more"
+    return "only this entry" if count == 1 else f"the first of {count:,} such entries"
 
 
 def clauses(texts: Iterable[str]) -> str:
