@@ -6,6 +6,7 @@ from opspec.cpp.interpreter.classes import Class, overrider
 from opspec.cpp.interpreter.convert import bind, cast
 from opspec.cpp.interpreter.expressions import this_in, unary, value_of
 from opspec.cpp.interpreter.functions import (
+    Choice,
     Closure,
     Declared,
     Overloads,
@@ -49,8 +50,7 @@ def _owner(m: Machine, node: Node, scope: Scope) -> Value:
     return unary(m, "*", owner, node, scope) if is_arrow else owner
 
 
-def _member_of(m: Machine, owner: Value, node: Node, scope: Scope) -> Entity:
-    operand, name, _ = node.parts
+def _member_of(m: Machine, owner: Value, name: Node) -> Entity:
     word, members = last_word(name), owner.type.scope
     if isinstance(owner, Container) or not isinstance(members, ClassScope):
         if entity := m.std.member(f".{word}"):
@@ -58,29 +58,11 @@ def _member_of(m: Machine, owner: Value, node: Node, scope: Scope) -> Entity:
         raise unsupported(f"the member `{word}` of `{owner.type}`")
     if len(name.parts) > 1:
         return resolve(m, name.parts, members, name.start)
-    if isinstance(owner, Object):
-        members = _static_class(m, operand, scope, members)
     if (entity := members.member(word)) is None:
         refusal = UnresolvedName(word, members.known_names())
         refusal.message = f"`{owner.type}` has no member `{word}`"
         raise refusal
     return entity.force() if type(entity) is Lazy else entity
-
-
-def _static_class(m: Machine, operand: Node, scope: Scope, actual: ClassScope) -> ClassScope:
-    """A member is looked up in the class that the code names, which may be a base."""
-    outer: Scope | None = scope
-    if operand.kind == "this":
-        while outer is not None and not isinstance(outer, Class):
-            outer = outer.parent
-        return outer or actual
-    if operand.kind == "name" and len(operand.parts) == 1:
-        word = last_word(operand)
-        while outer is not None and word not in outer.names:
-            outer = outer.parent
-        declared = outer.names.get(f"class of {word}") if outer else None
-        return declared if isinstance(declared, ClassScope) else actual
-    return actual
 
 
 @handles("member")
@@ -90,7 +72,7 @@ def _member(m: Machine, node: Node, scope: Scope) -> Value:
     if isinstance(owner, Container) and owner.type.name == "pair" and word in ("first", "second"):
         part: Value = owner.items[word == "second"]
         return part
-    entity = _member_of(m, owner, node, scope)
+    entity = _member_of(m, owner, name)
     if isinstance(entity, Routine):
         raise invalid(f"the member function `{word}` is named, but not called")
     return value_of(m, entity, name, owner)
@@ -103,7 +85,7 @@ def _call(m: Machine, node: Node, scope: Scope) -> Value:
     if callee.kind == "member":
         this, name = _owner(m, callee, scope), callee.parts[1]
         is_part = this.type.name == "pair" and last_word(name) in ("first", "second")
-        entity = _member(m, callee, scope) if is_part else _member_of(m, this, callee, scope)
+        entity = _member(m, callee, scope) if is_part else _member_of(m, this, name)
     elif callee.kind == "name":
         name = callee
         if last_word(name) in _CASTS and name.parts[-1][1] and len(argument_nodes) == 1:
@@ -134,7 +116,7 @@ def _with_argument_lookup(
 ) -> Entity:
     is_free = type(entity) is Overloads and isinstance(entity.declarations[0].scope, Namespace)
     if entity is None or is_free:
-        entity = by_arguments(m, last_word(name), args, scope) or entity
+        entity = by_arguments(m, last_word(name), args, scope, name.start) or entity
     return entity_of(m, name, scope) if entity is None else entity
 
 
@@ -154,15 +136,21 @@ def _call_routine(
             _expire(m, args[0], node.parts[1][0], scope)
         return routine.call(m, args, node, this, explicit)
     choice = routine.choose(m, args, explicit)
+    if _class_around(choice) is None or "static" in choice.declared.function.specifiers:
+        return invoke(m, choice, args, node, None)
+    this = this or this_in(scope)
+    if isinstance(this, Object):
+        choice = overrider(m, choice, this) if len(name.parts) == 1 else choice
+        if home := _class_around(choice):
+            this = this.seen_as(home.type)
+    return invoke(m, choice, args, node, this)
+
+
+def _class_around(choice: Choice) -> Class | None:
     home: Scope | None = choice.declared.scope
     while home is not None and not isinstance(home, Class | Namespace):
         home = home.parent
-    if not isinstance(home, Class) or "static" in choice.declared.function.specifiers:
-        return invoke(m, choice, args, node, None)
-    this = this or this_in(scope)
-    return invoke(
-        m, overrider(m, choice, this) if len(name.parts) == 1 else choice, args, node, this
-    )
+    return home if isinstance(home, Class) else None
 
 
 def _expire(m: Machine, value: Value, operand: Node, scope: Scope) -> None:

@@ -127,6 +127,10 @@ class Class(ClassScope):
             isinstance(base, Class) and base._has_destructor() for base in self.bases()
         )
 
+    def aggregate_size(self) -> int:
+        self.complete()
+        return len(self.fields) if self._is_aggregate() and not self._bases else 0
+
     def _is_aggregate(self) -> bool:
         own = [d for d in self.constructors.declarations if "default" not in d.function.specifiers]
         return not own and not self.inherits_constructors
@@ -156,7 +160,7 @@ class Class(ClassScope):
         self, m: Machine, this: Object, choice: Choice, args: list[Value], zeroed: bool
     ) -> None:
         function = choice.declared.function
-        scope = enter(m, choice, args, this)
+        scope = enter(m, choice, args, this.seen_as(self.type))
 
         def initializers() -> None:
             stated: dict[Any, Node] = {}
@@ -240,12 +244,13 @@ class Class(ClassScope):
             this.fields[field] = value
 
 
-def overrider(m: Machine, choice: Choice, this: Value) -> Choice:
+def overrider(m: Machine, choice: Choice, this: Object) -> Choice:
     """The function that a call reaches: for a virtual one, that of the object's own class."""
     owner, word = choice.declared.scope, last_word(choice.declared.function.name)
-    if this.type.scope is owner or not isinstance(owner, Class) or not _is_virtual(owner, word):
+    actual = this.whole.type.scope
+    if actual is owner or not isinstance(owner, Class) or not _is_virtual(owner, word):
         return choice
-    pending: list[ClassScope] = [this.type.scope]
+    pending: list[ClassScope] = [actual]
     for scope in pending:
         overloads = scope.names.get(word)
         for declared in overloads.candidates(m) if isinstance(overloads, Overloads) else ():

@@ -43,7 +43,7 @@ def bind(m: Machine, value: Value, type_: Type, is_reference: bool) -> Value:
         if source == type_ or type_ is AUTO:
             return value
         if isinstance(value, Object) and source.scope.derives_from(type_.scope):
-            return value
+            return value.seen_as(type_)
     return convert(m, value, type_)
 
 
@@ -74,9 +74,7 @@ def convert(m: Machine, value: Value, type_: Type) -> Value:
         return _function(m, value, type_)
     if kind == "class":
         if isinstance(value, Object) and source.scope.derives_from(type_.scope):
-            m.spend(value.weight())
-            is_host = value.host is not None and value.host.type == type_
-            return value.host.copy() if value.host and is_host else value.sliced(type_)
+            return m.copy(value.seen_as(type_))
         return class_of(type_).construct(m, type_, [value])
     if type_ == STRING and is_text(value):
         return string(m, bytes_of(value), value if isinstance(value, Text) else None)
@@ -146,12 +144,14 @@ def cast(m: Machine, value: Value, type_: Type, is_reference: bool = False) -> V
     if isinstance(value, Number) and type_.bits and not is_reference:
         return converted(value, type_)
     if is_reference:
+        if isinstance(value, Object) and value.whole.type.scope.derives_from(type_.scope):
+            return value.seen_as(type_)
         return bind(m, value, type_, True)
     if type_ is BOOL and not isinstance(value, Braces):
         return boolean(truth(value))
     if isinstance(value, Pointer) and type_.kind == "pointer" and rank(m, value, type_) is None:
-        target = value.target().type
-        if target.kind == "class" and target.scope.derives_from(type_.element.scope):
+        target = value.target()
+        if isinstance(target, Object) and target.whole.type.scope.derives_from(type_.element.scope):
             return _pointer(value, type_)
     if isinstance(value, Braces):
         return convert(m, value, type_)
@@ -281,12 +281,26 @@ def _array(m: Machine, braces: Braces, type_: Type) -> Value:
     inner = braces.items[0] if len(braces.items) == 1 else None
     if type_.name == "array" and isinstance(inner, Braces):
         braces = inner  # std::array holds a plain array, so it may have two pairs of braces
-    items = _elements(m, braces, element)
+    items = _elements(m, _with_inner_braces(m, braces, element), element)
     if length is None:
         return Container(type_._replace(args=(element, len(items))), items, braces)
     if len(items) > length:
         raise invalid(f"{len(items)} elements are given for `{type_}`")
     return Container(type_, items + _blanks(m, element, length - len(items)))
+
+
+def _with_inner_braces(m: Machine, braces: Braces, element: Type) -> Braces:
+    """`{1, 2, 3, 4}` stands for `{{1, 2}, {3, 4}}` in an array of pairs of ints."""
+    items = braces.items
+    width = element.args[1] if element.kind == "array" else 0
+    if element.kind == "class":
+        width = class_of(element).aggregate_size()
+    if not width or any(isinstance(i, Braces) or i.type == element for i in items):
+        return braces
+    if element.args[:1] == (CHAR,) and items and isinstance(items[0], Text):
+        return braces
+    rows = [Braces(items[i : i + width], braces.node) for i in range(0, len(items), width)]
+    return Braces([*rows], braces.node)
 
 
 def _elements(m: Machine, braces: Braces, element: Type) -> list[Any]:

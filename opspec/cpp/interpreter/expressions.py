@@ -3,7 +3,14 @@
 from typing import Any
 
 from opspec.cpp.interpreter.convert import cast, convert
-from opspec.cpp.interpreter.lookup import entity_of, find, pack_scopes, resolve, type_of
+from opspec.cpp.interpreter.lookup import (
+    UnresolvedName,
+    entity_of,
+    find,
+    pack_scopes,
+    resolve,
+    type_of,
+)
 from opspec.cpp.interpreter.machine import FunctionValue, Machine, Routine, handles
 from opspec.cpp.interpreter.numbers import apply_prefix, calculate, common_type, converted
 from opspec.cpp.interpreter.operators import assign, operate, overloaded
@@ -72,6 +79,8 @@ def value_of(m: Machine, entity: Entity, name: Node, this: Value) -> Value:
             raise undefined(f"{m.quoted(name)} is used before it is initialized")
         return this.fields[entity]
     if isinstance(entity, Routine):
+        if len(name.parts) == 1 and not entity.can_be_named:
+            raise UnresolvedName(last_word(name), [])
         if name.parts[-1][1] is not None:
             raise unsupported(f"{m.quoted(name)} as a value", "call it from a lambda")
         return FunctionValue(entity)
@@ -190,10 +199,10 @@ def _fold(m: Machine, node: Node, scope: Scope) -> Value:
 @handles("assignment")
 def _assignment(m: Machine, node: Node, scope: Scope) -> Value:
     sign, left, right = node.parts
-    value = m.run(right, scope)
+    value: Value = m.run(right, scope)
     if type(value) is Number:
         value = value.copy()  # the left side may change it
-    target = m.run(left, scope)
+    target: Value = m.run(left, scope)
     if not isinstance(target, Number) or target.type.kind not in ("int", "float"):
         if result := overloaded(m, f"{sign}=", [target, value], node, scope):
             return result
@@ -207,7 +216,8 @@ def _assignment(m: Machine, node: Node, scope: Scope) -> Value:
 @handles("update")
 def _update(m: Machine, node: Node, scope: Scope) -> Value:
     sign, operand, is_postfix = node.parts
-    target, one = m.run(operand, scope), Number(1, INT)
+    target: Value = m.run(operand, scope)
+    one = Number(1, INT)
     if target.type.kind not in ("int", "float", "pointer"):
         if result := overloaded(m, sign * 2, [target, one][: 1 + is_postfix], node, scope):
             return result

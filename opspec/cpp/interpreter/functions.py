@@ -22,6 +22,7 @@ from opspec.cpp.syntax.nodes import Function, Node, Variable, is_reference, last
 from opspec.findings import Related
 
 CALL_STEPS = 8
+_ENABLERS = {"enable_if", "enable_if_t"}
 
 
 class Declared(NamedTuple):
@@ -85,7 +86,11 @@ class Overloads(Routine):
         if len(choices) > 1:
             most = max(_specificity(choice.declared) for choice in choices)
             choices = [choice for choice in choices if _specificity(choice.declared) == most]
-        return choices
+        # Overloads that differ only in `const` cannot be told apart, which matters only if they
+        # do different things.
+        bodies = {_body_text(choice) for choice in choices} if len(choices) > 1 else set()
+        same = len(bodies) == 1 and all(choice.types == choices[0].types for choice in choices)
+        return choices[:1] if same else choices
 
     def choose(self, m: Machine, args: list[Value], explicit: Sequence[Any] = ()) -> Choice:
         candidates = self.candidates(m)
@@ -176,6 +181,19 @@ def _with_prototype(definition: Declared, prototype: Declared) -> Declared:
 def _match(
     m: Machine, declared: Declared, args: list[Value], explicit: Sequence[Any]
 ) -> Choice | None:
+    try:
+        choice = _substituted(m, declared, args, explicit)
+        result = declared.function.result
+        if choice and declared.template and result and m.words(result) & _ENABLERS:
+            type_of(m, result, choice.scope)
+    except templates.Disabled:
+        return None
+    return choice
+
+
+def _substituted(
+    m: Machine, declared: Declared, args: list[Value], explicit: Sequence[Any]
+) -> Choice | None:
     listed = declared.function.parameters
     fixed = listed[:-1] if listed and listed[-1].is_pack else listed
     if len(args) < len(fixed) and fixed[len(args)].value is None:
@@ -202,6 +220,11 @@ def _match(
         types += [_parameter_type(m, listed[-1], inner) for inner in scopes]
         types += [AUTO] * (len(args) - len(fixed)) * is_auto
     return Choice(declared, scope, types) if len(types) == len(args) else None
+
+
+def _body_text(choice: Choice) -> bytes:
+    body = choice.declared.function.body
+    return b"".join((body.parsed.text or b"").split()) if body else b""
 
 
 def _innermost(type_node: Node) -> Node:
@@ -254,7 +277,7 @@ def enter(m: Machine, choice: Choice, args: list[Value], this: Value | None) -> 
             value = m.run(parameter.value, choice.scope)
             type_ = _parameter_type(m, parameter, choice.scope)
         bound = bind(m, value, type_, by_reference)
-        scope.define(parameter.word, bound, type_, "const" in parameter.specifiers)
+        scope.define(parameter.word, bound, "const" in parameter.specifiers)
     return scope
 
 
@@ -263,7 +286,7 @@ def invoke(m: Machine, choice: Choice, args: list[Value], node: Node, this: Valu
     if m.unevaluated:
         type_ = type_of(m, function.result, choice.scope) if function.result else AUTO
         if type_ is not AUTO:
-            return blank(m, type_)
+            return blank(m, type_) if type_.kind != "class" else Value(type_)
     scope = enter(m, choice, args, this)
     value = run_body(m, function, scope, node)
     type_ = type_of(m, function.result, scope) if function.result else AUTO
@@ -319,9 +342,11 @@ def call_value(m: Machine, callee: Value, args: list[Value], node: Node | None =
     raise invalid(f"a value of type `{callee.type}` is called like a function")
 
 
-def by_arguments(m: Machine, word: str, args: list[Value], scope: Scope) -> Overloads | None:
+def by_arguments(
+    m: Machine, word: str, args: list[Value], scope: Scope, position: int
+) -> Overloads | None:
     """The functions of a name that are visible here, or beside the arguments' types."""
-    found = [find(scope, word, len(m.unit.text))]
+    found = [find(scope, word, position)]
     for arg in args:
         home = arg.type.scope
         while home is not None and not isinstance(home, Namespace):

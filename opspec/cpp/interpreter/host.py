@@ -90,14 +90,14 @@ def _passed(m: Machine, arg: Value, type_: Type) -> Value:
         m.spend(len(arg.items) // 8)
         if arg in m.expiring:
             arg = m.copy(arg)
-    value = bind(m, arg, type_, True)
-    return value.host or value if isinstance(value, Object) else value
+    return bind(m, arg, type_, True)
 
 
 def _callback(m: Machine, node: Node, scope: Scope) -> Value:
     named = node.parts[1] if node.kind == "unary" and node.parts[0] == "&" else node
     if named.kind != "name":
-        return m.run(node, scope)
+        value: Value = m.run(node, scope)
+        return value
     text = "".join(m.unit.text[named.start : named.end].decode(errors="replace").split())
     if len(named.parts) == 1 and isinstance(held := find(scope, text, node.start), Value):
         return held

@@ -99,6 +99,7 @@ class Routine:
     """Whatever can be called."""
 
     name = "function"
+    can_be_named = True  # as a value, with no call
 
     def call(
         self,
@@ -157,6 +158,10 @@ class ClassScope(Scope):
     def known_names(self) -> list[str]:
         own = [word for word in self.names if word.isidentifier()]
         return own + [word for base in self.bases() for word in base.known_names()]
+
+    def aggregate_size(self) -> int:
+        """How many members a braced list would fill; 0 if the class has constructors."""
+        return 0
 
     def accepts(self, m: Machine, type_: Type, args: list[Value], braced: bool) -> bool:
         """Whether these arguments convert to this class implicitly."""

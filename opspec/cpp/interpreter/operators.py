@@ -45,7 +45,7 @@ def overloaded(m: Machine, sign: str, args: list[Value], node: Node, scope: Scop
         member = first.type.scope.member(name)
         if isinstance(member, Overloads) and member.viable(m, args[1:]):
             return invoke(m, member.choose(m, args[1:]), args[1:], node, first)
-    if (free := by_arguments(m, name, args, scope)) and free.viable(m, args):
+    if (free := by_arguments(m, name, args, scope, len(m.unit.text))) and free.viable(m, args):
         return invoke(m, free.choose(m, args), args, node, None)
     return None
 

@@ -54,15 +54,10 @@ class Scope:
         """What this scope itself has under a name, or None."""
         return self.names.get(word)
 
-    def define(self, word: str, value: Any, type_: Any, is_constant: bool) -> None:
-        """Add a variable, with what its declaration says and its value does not."""
+    def define(self, word: str, value: Any, is_constant: bool) -> None:
         self.names[word] = value
-        if not type_.bits:
-            named = type_.args[0] if type_.name == "*" else type_
-            if named.kind == "class":
-                self.names[f"class of {word}"] = named.scope
-            if is_constant:
-                self.mark_constant(word)
+        if is_constant and not value.type.bits:
+            self.mark_constant(word)
 
     def mark_constant(self, word: str) -> None:
         """std::move needs to know, since it copies a constant."""

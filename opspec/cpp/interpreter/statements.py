@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from opspec.cpp.interpreter.convert import bind, convert
+from opspec.cpp.interpreter.convert import bind, convert, elements_between
 from opspec.cpp.interpreter.declarations import declare, is_variable
 from opspec.cpp.interpreter.functions import Returned
 from opspec.cpp.interpreter.lookup import find
-from opspec.cpp.interpreter.machine import Machine, handles
+from opspec.cpp.interpreter.machine import FunctionValue, Machine, Routine, handles
 from opspec.cpp.interpreter.operators import compare
 from opspec.cpp.interpreter.scopes import Scope
 from opspec.cpp.interpreter.statics import is_constant, static_local
@@ -80,9 +80,13 @@ def _variable(m: Machine, node: Node, scope: Scope) -> None:
         if is_constant(variable):
             scope.mark_constant(variable.word)
     elif "extern" not in variable.specifiers:
-        type_ = variable_type(m, variable, scope)
-        value = initial_value(m, variable, scope, zeroed=False, type_=type_)
-        scope.define(variable.word, value, type_, is_constant(variable))
+        itself = None
+        if variable.value and variable.value.kind == "lambda":  # which may call itself
+            itself = scope.names[variable.word] = FunctionValue(None)
+        value = initial_value(m, variable, scope, zeroed=False)
+        if itself and isinstance(value, FunctionValue):
+            itself.type, itself.routine, value = value.type, value.routine, itself
+        scope.define(variable.word, value, is_constant(variable))
     if m.expiring:
         m.expiring = []
 
@@ -184,7 +188,7 @@ def _for_each(m: Machine, node: Node, scope: Scope) -> Any:
         if words:
             _unpack(inner, words, value)
         else:
-            inner.define(variable.word, value, type_, is_constant(variable))
+            inner.define(variable.word, value, is_constant(variable))
         jump = m.run(body, inner)
         if jump is not None and jump != CONTINUE:
             return None if jump == BREAK else jump
@@ -194,6 +198,10 @@ def _for_each(m: Machine, node: Node, scope: Scope) -> Any:
 def _elements(m: Machine, source: Value, node: Node) -> Iterator[Value]:
     if source.type.kind == "braces":
         source = convert(m, source, AUTO)
+    ends = [source.type.scope.member(w) for w in ("begin", "end") if isinstance(source, Object)]
+    if ends and all(isinstance(end, Routine) for end in ends):
+        yield from elements_between(m, *[end.call(m, [], node, source) for end in ends])
+        return
     if not isinstance(source, Container) or source.type.kind == "tuple":
         raise unsupported(f"a loop over a value of type `{source.type}`")
     if source.type.kind == "class":

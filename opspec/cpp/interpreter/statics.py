@@ -87,7 +87,7 @@ def _run_initializers_that_reach(m: Machine, node: Node, word: str) -> None:
     }
     pending = [(name, m.words(other)) for name, other in m.declarations]
     while found := {name for name, words in pending if name not in reaching and words & reaching}:
-        m.spend(len(pending))
+        m.spend(len(pending) // 16)
         reaching |= found
     for other, lazy in m.initializers:
         name = other.parts.word

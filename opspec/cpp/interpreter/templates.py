@@ -9,9 +9,14 @@ from opspec.cpp.interpreter.machine import Machine
 from opspec.cpp.interpreter.scopes import Pack, Scope, TemplateScope
 from opspec.cpp.interpreter.types import SIZE, Type, array_of, decayed
 from opspec.cpp.interpreter.values import Braces, Number, Value
+from opspec.cpp.refusal import Refusal
 from opspec.cpp.syntax.nodes import Node, Variable, is_reference, last_word
 
 Bindings = dict[str, Any]
+
+
+class Disabled(Refusal):
+    """A false `enable_if`, which takes an overload out of the running."""
 
 
 def plain(argument: Any) -> Any:

@@ -176,35 +176,60 @@ class Pointer(Value):
     def target(self) -> Value:
         if self.items is None:
             raise undefined("a null pointer is dereferenced")
-        return element_at(self.items, self.index)
+        target = element_at(self.items, self.index)
+        if isinstance(target, Object) and target.type != self.type.element:
+            return target.seen_as(self.type.element)
+        return target
 
 
 class Object(Value):
     """An instance of a class written in C++. `host` is its base class that we supply, if any."""
 
-    __slots__ = ("fields", "host")
+    __slots__ = ("_host", "_whole", "fields")
 
     def __init__(self, type_: Type, fields: dict[Any, Value], host: Value | None = None) -> None:
         self.type = type_
         self.fields = fields
-        self.host = host
+        self._host = host
+        self._whole: Object | None = None
+
+    @property
+    def whole(self) -> "Object":
+        """The complete object, where this one is its base."""
+        return self._whole or self
+
+    @property
+    def host(self) -> Value | None:
+        return (self._whole or self)._host
+
+    @host.setter
+    def host(self, host: Value) -> None:
+        self.whole._host = host
+
+    def seen_as(self, type_: Type) -> Value:
+        """The same object, as a reference to another of its classes shows it."""
+        if self.host is not None and self.host.type == type_:
+            return self.host
+        view = Object(type_, self.fields)
+        view._whole = self.whole
+        return view
 
     def copy(self) -> "Object":
-        return self.sliced(self.type)
-
-    def sliced(self, type_: Type) -> "Object":
+        type_ = self.type
         type_.scope.check_copyable()
         fields = {
             key: value if key.is_reference else value.copy()
             for key, value in self.fields.items()
             if type_.scope.derives_from(key.owner)
         }
-        return Object(type_, fields, self.host and self.host.copy())
+        host = self.host
+        has_host = host is not None and type_.scope.derives_from(host.type.scope)
+        return Object(type_, fields, host.copy() if host and has_host else None)
 
     def assign(self, fresh: "Object") -> None:
         for key, value in fresh.fields.items():
             self.fields[key].assign(value)
-        if self.host:
+        if self.host and fresh.host:
             self.host.assign(fresh.host)
 
     def weight(self) -> int:

@@ -23,10 +23,8 @@ def variable_type(m: Machine, variable: Variable, scope: Scope) -> Type:
     return type_of(m, variable.type, scope) if variable.type else AUTO
 
 
-def initial_value(
-    m: Machine, variable: Variable, scope: Scope, zeroed: bool, type_: Type | None = None
-) -> Value:
-    type_ = type_ or variable_type(m, variable, scope)
+def initial_value(m: Machine, variable: Variable, scope: Scope, zeroed: bool) -> Value:
+    type_ = variable_type(m, variable, scope)
     if variable.value is None:
         return blank(m, type_, zeroed)
     return initialized(m, type_, is_reference(variable.type), variable.value, scope)

@@ -92,7 +92,9 @@ def _address(pointer: Pointer) -> object:
     items, index = pointer.items, pointer.index
     if items is None:
         return None
-    return id(items[index]) if 0 <= index < len(items) else (id(items), index)
+    if not 0 <= index < len(items):
+        return id(items), index
+    return id(getattr(items[index], "whole", items[index]))
 
 
 def _compare(sign: str, m: Machine, left: Value, right: Value) -> Value:

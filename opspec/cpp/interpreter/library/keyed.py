@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from opspec.cpp.interpreter.convert import blank, construct, convert, elements_between
+from opspec.cpp.interpreter.functions import call_value
 from opspec.cpp.interpreter.library import sequences  # noqa: F401  (its `erase` must be tried first)
 from opspec.cpp.interpreter.library.iterators import iterator
 from opspec.cpp.interpreter.library.registry import KEYED, NAMES, builtin
@@ -12,7 +13,7 @@ from opspec.cpp.interpreter.operators import compare
 from opspec.cpp.interpreter.ranking import is_range, rank
 from opspec.cpp.interpreter.standard import types_in
 from opspec.cpp.interpreter.types import BOOL, SIZE, Type, pair_of
-from opspec.cpp.interpreter.values import Braces, Container, Number, Value, boolean
+from opspec.cpp.interpreter.values import Braces, Container, Number, Value, boolean, truth
 from opspec.cpp.refusal import invalid, unsupported
 
 
@@ -40,10 +41,12 @@ _KEYED = _Keyed(None)
 
 def _keyed_type(name: str, m: Machine, arguments: list[Any]) -> Type:
     is_map = name.endswith("map")
-    types = types_in(name, arguments, 1 + is_map)
-    if types[0].kind == "pointer":
+    count = 1 + is_map
+    types = types_in(name, arguments, count + (len(arguments) > count and name in KEYED[:2]))
+    if types[0].kind == "pointer" and len(types) == count:
         raise unsupported(f"a `std::{name}` ordered by addresses", "use std::string for the key")
-    return Type("class", name, (pair_of(*types) if is_map else types[0],), scope=_KEYED)
+    element = pair_of(*types[:2]) if is_map else types[0]
+    return Type("class", name, (element, *types[count:]), scope=_KEYED)
 
 
 for _name in KEYED:
@@ -58,14 +61,19 @@ def _search(m: Machine, container: Container, key: Value) -> tuple[int, bool]:
     """Where a key is or would go, and whether it is there."""
     items, element = container.items, container.type.element
     key = convert(m, key, element.args[0] if container.type.name.endswith("map") else element)
+    order = blank(m, container.type.args[1]) if len(container.type.args) > 1 else None
+
+    def less(a: Value, b: Value) -> bool:
+        return truth(call_value(m, order, [a, b])) if order else compare(m, "<", a, b)
+
     low, high = 0, len(items)
     while low < high:
         middle = (low + high) // 2
-        if compare(m, "<", _key(container, items[middle]), key):
+        if less(_key(container, items[middle]), key):
             low = middle + 1
         else:
             high = middle
-    return low, low < len(items) and not compare(m, "<", key, _key(container, items[low]))
+    return low, low < len(items) and not less(key, _key(container, items[low]))
 
 
 def _add(m: Machine, container: Container, element: Value) -> Container:

@@ -1,4 +1,4 @@
-"""<cmath>."""
+"""<cmath>, and the macros of <cstdint> that make constants."""
 
 import math
 from collections.abc import Callable
@@ -6,8 +6,9 @@ from functools import partial
 
 from opspec.cpp.interpreter.library.registry import builtin
 from opspec.cpp.interpreter.machine import Machine
-from opspec.cpp.interpreter.numbers import apply_prefix, as_type
-from opspec.cpp.interpreter.types import DOUBLE, FLOAT
+from opspec.cpp.interpreter.numbers import apply_prefix, as_type, converted, promoted
+from opspec.cpp.interpreter.standard import TYPES
+from opspec.cpp.interpreter.types import DOUBLE, FLOAT, Type
 from opspec.cpp.interpreter.values import Number, Value
 from opspec.cpp.refusal import unsupported
 
@@ -54,6 +55,14 @@ for _signature, _functions in (("n", _UNARY), ("nn", _BINARY)):
     for _name, _function in _functions.items():
         builtin(_name, _signature)(partial(_apply, _name, _function, False))
         builtin(f"{_name}f", _signature)(partial(_apply, _name, _function, True))
+
+
+def _constant(type_: Type, m: Machine, number: Number) -> Value:
+    return converted(number, promoted(type_))
+
+
+for _name in (f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)):
+    builtin(f"{_name.upper()}_C", "n")(partial(_constant, TYPES[f"{_name}_t"]))
 
 
 @builtin("abs labs llabs", "n")

@@ -66,6 +66,8 @@ _CHANGERS = (
 class Builtin(Routine):
     def __init__(self, name: str) -> None:
         self.name = name
+        # Otherwise an undefined variable called `count` or `size` would find a function.
+        self.can_be_named = name in ("tolower", "toupper") or name.startswith("is")
         self.forms: list[tuple[str, Callable[..., Any]]] = []
 
     def call(

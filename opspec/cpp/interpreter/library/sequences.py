@@ -135,7 +135,7 @@ def _erase(m: Machine, container: Container, first: Value, last: Value | None = 
 
 @builtin(".assign", "lv", "lvv")
 def _assign(m: Machine, container: Container, *args: Value) -> Value:
-    container.assign(construct(m, container.type, list(args)))
+    container.items[:] = _elements(m, container.type, *args)
     return container
 
 

@@ -9,9 +9,11 @@ from opspec.cpp.interpreter.library.registry import NAMES, Builtin
 from opspec.cpp.interpreter.machine import ClassScope, Machine, Template
 from opspec.cpp.interpreter.scopes import Scope
 from opspec.cpp.interpreter.standard import FLOAT_LIMITS, TYPES, types_in
-from opspec.cpp.interpreter.types import FLOAT, INT, SIZE, Type, bounds, decayed
+from opspec.cpp.interpreter.templates import Disabled
+from opspec.cpp.interpreter.types import FLOAT, INT, SIZE, VOID, Type, bounds, decayed
 from opspec.cpp.interpreter.values import Number, Value, boolean, truth, whole_number
 from opspec.cpp.refusal import invalid, unsupported
+from opspec.rules.cpp import INVALID_CPP
 
 
 def _holding(name: str, members: dict[str, Any]) -> Type:
@@ -67,6 +69,12 @@ def _conditional(arguments: list[Any]) -> Type:
     return first if isinstance(arguments[0], Value) and truth(arguments[0]) else second
 
 
+def _enabled(arguments: list[Any]) -> Type:
+    if not (arguments and isinstance(arguments[0], Value) and truth(arguments[0])):
+        raise Disabled(INVALID_CPP, "the condition of `std::enable_if` is false", "check the types")
+    return types_in("enable_if", arguments[1:] or [VOID], 1)[0]
+
+
 _QUESTIONS: dict[str, Callable[[Type], Any]] = {
     "is_integral": lambda type_: type_.kind == "int",
     "is_floating_point": lambda type_: type_.kind == "float",
@@ -87,6 +95,7 @@ for _member, _traits in (("value", _QUESTIONS), ("type", _TRANSFORMS)):
         _trait(_name, _member, partial(_of_one, _name, _compute))
 _trait("is_same", "value", lambda given: boolean(len(set(types_in("is_same", given, 2))) == 1))
 _trait("conditional", "type", _conditional)
+_trait("enable_if", "type", _enabled)
 
 
 class _Tag(ClassScope):

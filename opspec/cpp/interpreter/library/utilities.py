@@ -1,4 +1,4 @@
-"""Pairs, tuples, optionals, and comparing whole containers."""
+"""Pairs, tuples, optionals, smart pointers, and comparing whole containers."""
 
 from functools import partial
 from typing import Any
@@ -12,8 +12,8 @@ from opspec.cpp.interpreter.numbers import COMPARISONS
 from opspec.cpp.interpreter.operators import compare
 from opspec.cpp.interpreter.ranking import rank
 from opspec.cpp.interpreter.standard import types_in
-from opspec.cpp.interpreter.types import AUTO, Type, decayed, vector_of
-from opspec.cpp.interpreter.values import Container, References, Value, boolean, truth
+from opspec.cpp.interpreter.types import AUTO, Type, decayed, pointer_to, vector_of
+from opspec.cpp.interpreter.values import Container, References, Value, address_of, boolean, truth
 from opspec.cpp.refusal import invalid
 
 builtin("move forward as_const", "<v")(lambda m, explicit, value: value)
@@ -30,6 +30,21 @@ def _make(name: str, m: Machine, explicit: list[Any], *args: Value) -> Value:
 
 builtin("make_pair", "<vv")(partial(_make, "pair"))
 builtin("make_tuple", "<*")(partial(_make, "tuple"))
+
+
+def _smart_pointer(name: str, m: Machine, given: list[Any]) -> Type:
+    """A plain pointer will do, since a class with a destructor is refused."""
+    return pointer_to(types_in(name, given, 1)[0])
+
+
+for _name in ("shared_ptr", "unique_ptr"):
+    NAMES[_name] = Template(_name, partial(_smart_pointer, _name))
+builtin(".get", "p")(lambda m, pointer: pointer.copy())
+
+
+@builtin("make_shared make_unique", "<*")
+def _allocate(m: Machine, explicit: list[Any], *args: Value) -> Value:
+    return address_of(construct(m, types_in("make_shared", explicit, 1)[0], list(args)))
 
 
 class _Ignore(Value):
