@@ -3,7 +3,7 @@
   description: Check the operators that a commit touches, and the files beside them.
   entry: opspec validate --changed
   language: python
-  files: '(?i)(\.(ya?ml|json|ini|toml|c|cc|cpp|cxx|h|hh|hpp|hxx|inc|inl)|readme[^/]*\.md|CMakeLists\.txt)$'
+  files: '(?i)(\.(ya?ml|json|ini|toml|c|cc|cpp|cxx|h|hh|hpp|hxx|asc|inc|inl)|readme[^/]*\.md|CMakeLists\.txt)$'
   # One process, so that a file shared by many ops is reported once. opspec uses the cores itself.
   require_serial: true
 

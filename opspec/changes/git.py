@@ -16,7 +16,6 @@ from opspec.tree import DISK, UnreadableFile, join
 from opspec.validation.scope import lineage
 
 _LINK, _SUBMODULE, _ABSENT = "120000", "160000", "000000"
-_IGNORED = ("--others", "--ignored", "--exclude-standard", "--directory")
 _FETCH_HISTORY = (
     "this clone is shallow: run `git fetch --unshallow`, or in CI set `fetch-depth: 0` (GitHub) "
     "or `GIT_DEPTH: 0` (GitLab)"
@@ -51,7 +50,9 @@ def revision(ref: str, paths: Sequence[str]) -> Revision:
     files = _old_files(root, commit)
     files |= dict(_through_links(root, files))
     within = (f":(literal){os.path.relpath(path, root)}" for path in paths)
-    ignored = _listed(root, "ls-files", *_IGNORED, "--", *within)
+    ignored = _listed(
+        root, "ls-files", "--others", "--ignored", "--exclude-standard", "--", *within
+    )
     return Revision(commit, root, files, frozenset(join(root, name) for name in ignored))
 
 

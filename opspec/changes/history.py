@@ -34,6 +34,11 @@ def sides_against(
     for path in paths:
         if not (os.path.exists(path) or old_tree.is_file(path) or old_tree.is_folder(path)):
             raise UsageError(f"{path} exists neither now nor in {ref}", "name a file or a folder")
+        if past.ignores(path) and os.path.abspath(path) not in past.files:
+            raise UsageError(
+                f"git ignores {path}, so it has no earlier version",
+                "compare it with a copy: `opspec diff OLD NEW`",
+            )
 
     old, new, unaffected = _load(paths, past, old_tree, config, progress)
     suffix = f"@{past.id[:8]}"

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from opspec.findings import Finding, Severity
 from opspec.report.places import checkout_root, place
-from opspec.report.summary import change_counts
-from opspec.rules.changes import UNCOMPARED
+from opspec.report.summary import change_counts, is_change
 from opspec.terminal import one_line
 from opspec.tree import Tree
 
@@ -30,7 +29,7 @@ def render(findings: Sequence[Finding], colour: bool, tree: Tree) -> str:
 
 
 def _section(finding: Finding) -> Severity | None:
-    return None if finding.rule == UNCOMPARED.name else finding.severity
+    return finding.severity if is_change(finding) else None
 
 
 def _item(finding: Finding, root: str) -> str:

@@ -40,7 +40,7 @@ def fingerprints(findings: Sequence[Finding], root: str) -> list[str]:
     seen: Counter[str] = Counter()
     prints = []
     for finding in findings:
-        key = json.dumps(identity(finding, root)[:-1])  # related files may carry a commit's id
+        key = json.dumps(identity(finding, root).fault)
         seen[key] += 1
         prints.append(hashlib.sha256(f"{key}{seen[key]}".encode()).hexdigest()[:32])
     return prints

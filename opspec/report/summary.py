@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from opspec.findings import Finding, Severity
 from opspec.phrases import counted, listed
+from opspec.rules.files import NO_DEFINITIONS
 from opspec.terminal import one_line, paint, table
 
 if TYPE_CHECKING:
@@ -21,8 +22,8 @@ _CHANGE_WORDS: dict[Severity, tuple[str, str]] = {
 
 
 def with_summary(report: str, summary: str, output_format: str) -> str:
-    """A format that is one document for a program to read takes no summary."""
-    if output_format not in ("full", "concise", "github"):
+    """Only the formats that a person reads take a summary."""
+    if output_format not in ("full", "concise"):
         return report
     return f"{report.rstrip()}\n\n{summary}" if report else summary
 
@@ -65,16 +66,21 @@ def changes_summary(result: "Changes", colour: bool) -> str:
     return "\n".join(lines) + "\n"
 
 
-def change_counts(findings: Sequence[Finding]) -> str:
+def is_change(finding: Finding) -> bool:
+    """False for what kept `diff` from comparing."""
     from opspec.rules.changes import UNCOMPARED
 
-    unread = sum(finding.rule == UNCOMPARED.name for finding in findings)
-    counts = Counter(finding.severity for finding in findings if finding.rule != UNCOMPARED.name)
+    return finding.rule not in (UNCOMPARED.name, NO_DEFINITIONS.name)
+
+
+def change_counts(findings: Sequence[Finding]) -> str:
+    counts = Counter(finding.severity for finding in findings if is_change(finding))
+    unread = len(findings) - counts.total()
     totals = [
         counted(counts[level], *_CHANGE_WORDS[level]) for level in _SEVERITIES if counts[level]
     ]
     if unread:
-        totals.insert(0, f"{counted(unread, 'fault')} that kept an op from being compared")
+        totals.insert(0, f"{counted(unread, 'fault')} in the way of comparing")
     return listed(totals) or "no change for callers"
 
 

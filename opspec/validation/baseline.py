@@ -33,15 +33,16 @@ class Baseline:
         self.path = path
         self._root = os.path.dirname(os.path.abspath(path))
         self._entries = self._read() if os.path.lexists(path) else []
-        self._unmatched = Counter(entry.identity for entry in self._entries)
+        self._unmatched = Counter(entry.identity.fault for entry in self._entries)
         self._accepted: list[Identity] = []
 
     def sift(self, findings: Iterable[Finding], accept_all: bool) -> list[Finding]:
         """The findings that no entry stands for. `accept_all` enters them, but for the notes."""
         new = []
         for finding in findings:
-            if self._unmatched[key := identity(finding, self._root)]:
-                self._unmatched[key] -= 1
+            key = identity(finding, self._root)
+            if self._unmatched[key.fault]:
+                self._unmatched[key.fault] -= 1
                 self._accepted.append(key)
             elif accept_all and finding.severity != "note":
                 self._accepted.append(key)
@@ -71,8 +72,8 @@ class Baseline:
     def _left_over(self) -> Iterator[_Entry]:
         remaining = self._unmatched.copy()
         for entry in reversed(self._entries):
-            if remaining[entry.identity]:
-                remaining[entry.identity] -= 1
+            if remaining[entry.identity.fault]:
+                remaining[entry.identity.fault] -= 1
                 yield entry
 
     def _is_judged(self, key: Identity, scope: Scope) -> bool:
@@ -128,7 +129,7 @@ def _from_json(entry: Any) -> Identity | None:
     except TypeError:
         return None
     related: object = key.related
-    if isinstance(related, list) and all(isinstance(text, str) for text in (*key[:-1], *related)):
+    if isinstance(related, list) and all(isinstance(text, str) for text in (*key.fault, *related)):
         return key._replace(related=tuple(related))
     return None
 

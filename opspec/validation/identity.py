@@ -17,7 +17,12 @@ class Identity(NamedTuple):
     op: str
     soc: str
     message: str  # tells one fault from another of its rule in the same file
-    related: tuple[str, ...]
+    related: tuple[str, ...]  # other files that a run must read to find it
+
+    @property
+    def fault(self) -> tuple[str, ...]:
+        """All but the related files: a companion's fault stays when its definition moves."""
+        return self.path, self.rule, self.op, self.soc, self.message
 
 
 def identity(finding: Finding, root: str) -> Identity:

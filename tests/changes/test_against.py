@@ -119,6 +119,13 @@ def test_an_ignored_copy_hides_no_removal(spec, write, rules):
     assert rules(*HEAD) == ["removed-op"]
 
 
+def test_an_ignored_path_has_no_earlier_version(opspec, spec, write, rules):
+    write(".gitignore", "build/")
+    source = spec("build/a/b/add.yaml")
+    assert rules(*HEAD, source.parent) == ["no-definitions"]
+    assert "git ignores" in opspec("diff", *HEAD, source).stderr
+
+
 def test_an_old_fault_blocks_only_a_change_to_its_files(opspec, spec, changes):
     spec("add.yaml", types="{T: [flaot16]}")
     commit()

@@ -72,6 +72,7 @@ def test_a_side_with_nothing_in_it(opspec, spec, write, rules):
     spec("specs/add.yaml")
     notes = write("docs/notes.txt", "")
     assert rules("docs", "specs") == rules("specs", notes) == ["no-definitions"]
+    assert "breaking" not in opspec("diff", "docs", "specs").stdout
     assert rules("specs", "docs") == ["removed-op"]
     assert opspec("diff", "specs", "absent").exit_code == 2
     assert opspec("diff", "specs").exit_code == 2

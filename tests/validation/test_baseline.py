@@ -85,6 +85,16 @@ def test_a_finding_between_two_files_needs_both_in_the_run(opspec, spec, rules):
     assert rules() == rules("a") == rules("b") == rules("b", "a") == []
 
 
+def test_a_companions_fault_stays_accepted_when_its_definition_moves(
+    opspec, definition, write, rules
+):
+    source = definition("add/op_host/add_def.cpp")
+    write("add/op_host/config/ascend910b/add_binary.json", '{"op_type": "Add", "op_list": []}')
+    assert "1 finding accepted" in opspec("validate", "--write-baseline").stdout
+    source.rename(source.with_name("add.cpp"))
+    assert rules() == []
+
+
 def test_a_formatter_or_windows_editor_does_no_harm(accepted, rules):
     text = json.dumps(json.loads(accepted.read_text()), indent="\t", sort_keys=True)
     accepted.write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
