@@ -1,6 +1,7 @@
 """A header's code without its comments and directives, at unchanged offsets."""
 
 import re
+from functools import partial
 from typing import NamedTuple
 
 from opspec.companions.source import Extent, Source
@@ -17,7 +18,8 @@ class Header(NamedTuple):
 
 
 def parse_header(source: Source) -> Header:
-    text = _COMMENT_OR_LITERAL.sub(_blank_unless_literal, source.text)
+    """Raises Malformed."""
+    text = _COMMENT_OR_LITERAL.sub(partial(_blank_unless_literal, source), source.text)
     macros: dict[str, Extent] = {}
     pieces: list[str] = []
     done = 0
@@ -38,5 +40,11 @@ def parse_header(source: Source) -> Header:
     return Header(text, "".join(pieces) + text[done:], macros)
 
 
-def _blank_unless_literal(found: re.Match[str]) -> str:
+def _blank_unless_literal(source: Source, found: re.Match[str]) -> str:
+    if found[0].startswith("/*") and not found[0].endswith("*/", 2):
+        raise source.malformed(
+            Extent(found.start(), found.start() + 2),
+            "this comment is never closed",
+            "add the missing `*/`; the file may have been cut short",
+        )
     return found[0] if found[0][0] in "\"'" else " " * len(found[0])

@@ -135,6 +135,7 @@ def test_headers_go_by_what_they_register(repo):
     ("old", "new", "said"),
     [
         (END, "", "breaks off"),
+        (" */", "", "comment is never closed"),
         (EPS, EPS[1:], "breaks off"),
         (EPS, EPS[:-1], "`ATTR` in REG_OP(Blend) is never closed"),
         (EPS, ".ATTR(eps, Float)", "takes 3 arguments"),
@@ -142,7 +143,7 @@ def test_headers_go_by_what_they_register(repo):
         (EPS, EPS * 3000, "limit of 2,048 items"),
         (EPS, " " * 2**20, "limit of 1,048,576 characters"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_malformed_chain(repo, old, new, said):
     repo.edit("proto", old, new)
