@@ -50,7 +50,7 @@ def check(places: Places) -> Iterator[Outcome]:
     ]
     barren: dict[str, list[str]] = defaultdict(list)
     failed: dict[str, list[str]] = defaultdict(list)
-    written = from_case_files = 0
+    written = from_case_files = with_lenient = 0
     for path in files:
         label = str(op_folder(path).relative_to(places.checkouts))
         results = drive(path, places)
@@ -68,11 +68,14 @@ def check(places: Places) -> Iterator[Outcome]:
                 failed[cause_of(error, source)].append(f"{label}: {_short(error, places)}")
         else:
             error = errors[0] if errors else results[0].error
+            if isinstance(error, BadOutputs | UnknownName):
+                with_lenient += any(result.folder for result in drive(path, places, lenient=True))
             barren[cause_of(error, source)].append(f"{label}: {_short(error, places)}")
     productive = len(files) - sum(map(len, barren.values()))
     yield Outcome(
         "golden.py files that produce cases",
-        f"{productive} of {len(files)}, {from_case_files} of them from their TTK case files",
+        f"{productive} of {len(files)}, {from_case_files} of them from their TTK case files; "
+        f"{with_lenient} more with --lenient",
         productive > 0 and _UNEXPLAINED not in barren,
         tuple(_details(barren)),
     )
@@ -108,7 +111,7 @@ def risks(path: Path) -> list[str]:
     return sorted(found)
 
 
-def drive(path: Path, places: Places) -> list[CaseResult] | tuple[str, str]:
+def drive(path: Path, places: Places, lenient: bool = False) -> list[CaseResult] | tuple[str, str]:
     """What became of its cases; or else why there were none, as a cause and a detail."""
     if found := risks(path):
         return "not run, as it could do more than compute", f"uses {', '.join(found)}"
@@ -133,12 +136,12 @@ def drive(path: Path, places: Places) -> list[CaseResult] | tuple[str, str]:
                 result
                 for file in sorted(folder.rglob("ttk_*.csv"))
                 if (kept := without_fuzz(file, places.scratch))
-                for result in _cases(op, path, places, case_file=kept, max_bytes=limit)
+                for result in _cases(op, path, places, lenient, case_file=kept, max_bytes=limit)
             ]
             tried = [result for result in results if result.status != "skipped"]
             if any(result.folder for result in tried):
                 break
-        return tried or _cases(op, path, places, only=["*_example"])
+        return tried or _cases(op, path, places, lenient, only=["*_example"])
     except opspec.OpspecError as error:
         return cause_of(error, "import"), _short(error, places)
 
@@ -166,9 +169,11 @@ def cause_of(error: Exception | None, source: str) -> str:
     return next(causes, _UNEXPLAINED).format(source=source)
 
 
-def _cases(op: Op, golden: Path, places: Places, **options: object) -> list[CaseResult]:
+def _cases(
+    op: Op, golden: Path, places: Places, lenient: bool, **options: object
+) -> list[CaseResult]:
     soc = "ascend950" if "ascend950" in op.targets else next(iter(op.targets))
-    options |= {"reference": golden, "seed": places.seed}
+    options |= {"reference": golden, "seed": places.seed, "lenient": lenient}
     return opspec.write_cases(op, soc, places.scratch / "cases", **options)
 
 

@@ -37,6 +37,7 @@ def write_cases(
     max_bytes: int | None = None,
     specs: StrPath | None = None,
     reference: ReferenceChoice | None = None,
+    lenient: bool = False,
     config: Config | None = None,
     progress: Progress | None = None,
 ) -> list[CaseResult]:
@@ -46,7 +47,7 @@ def write_cases(
     inputs by name, `only` has patterns for the names of cases, and a case larger than
     `max_bytes` is skipped. Raises OpspecError for a fault that is not one case's own.
     """
-    runner = runner_for(op, soc, specs, reference, config)
+    runner = runner_for(op, soc, specs, reference, config, lenient)
     choices = choices_from(dtype, shape, sizes, seed)
     cases = _planned(runner, case_file, choices, attrs or {}, values or {})
     if only:
@@ -85,7 +86,7 @@ def _planned(
             "a case file states its own dtypes, shapes and values",
             "leave those options out, and pick its cases with --only",
         )
-    if not (cases := list(ttk_cases(os.fspath(case_file), runner.rows, attrs))):
+    if not (cases := list(ttk_cases(os.fspath(case_file), runner.rows, attrs, runner.lenient))):
         raise OpspecError(f"{os.fspath(case_file)} has a header but no case", "add a row for each")
     return cases
 

@@ -1,5 +1,6 @@
 """The cells of a TTK row: Python literals that hold a value for each input or output."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -112,7 +113,7 @@ class Cells:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, float) or (isinstance(value, int) and value.bit_length() < 1000)
+    return isinstance(value, float) or (isinstance(value, int) and abs(value) <= sys.float_info.max)
 
 
 def _is_numbers(value: Any) -> bool:

@@ -80,5 +80,7 @@ def _failures(results: Sequence[CaseResult], case_file: str | None, colour: bool
             lines += [f"  --> {one_line(case_file)}:{each.line}: {each.name}" for each in group]
         else:
             lines.append(f"  --> {_names(group)}")
-        parts.append("\n".join(lines + ([f"help: {one_line(help)}"] if help else [])))
+        parts.append(
+            "\n".join(lines + [f"help: {one_line(line)}" for line in (help or "").splitlines()])
+        )
     return parts

@@ -20,7 +20,7 @@ from opspec.runner.arrays import Recipe, from_values
 from opspec.runner.example import Draft, Recipes
 from opspec.runner.golden import names_op
 from opspec.runner.literals import shown
-from opspec.runner.names import dtype_from
+from opspec.runner.names import UnknownName, dtype_from, require_known
 from opspec.runner.rows import Rows, Slot, Unsupported, distinct
 from opspec.tensors.shapes import Shape, shape_text
 
@@ -30,7 +30,9 @@ _SYNONYMS = {"axis": "axes", "axes": "axis"}
 _SHORT_DTYPES = {"c32": "complex32", "c64": "complex64", "c128": "complex128"}
 
 
-def ttk_cases(path: str, rows: Rows, attrs: Mapping[str, Any]) -> Iterator[Case | CaseResult]:
+def ttk_cases(
+    path: str, rows: Rows, attrs: Mapping[str, Any], lenient: bool = False
+) -> Iterator[Case | CaseResult]:
     """One for each row of the file. `attrs` override those of every row."""
     taken: set[str] = set()
     for row in read_table(path):
@@ -45,7 +47,8 @@ def ttk_cases(path: str, rows: Rows, attrs: Mapping[str, Any]) -> Iterator[Case 
             if reason := _reason_to_skip(cells, rows):
                 yield CaseResult(name, "skipped", row.line, error=OpspecError(reason))
             else:
-                yield _case(name, cells, rows, attrs)._replace(line=row.line)
+                case = _case(name, cells, rows, attrs)._replace(line=row.line)
+                yield _without_unknown_attributes(case, rows, lenient)
         except OpspecError as error:
             yield CaseResult(name, "failed", row.line, error=error)
 
@@ -107,10 +110,15 @@ def _case(name: str, cells: Cells, rows: Rows, overrides: Mapping[str, Any]) -> 
         for tensor, shapes in zip(outputs, stated_shapes, strict=True)
     ]
     dtypes, formats = _stated(cells, "input", inputs, input_shapes)
-    if undecided := [name for name in present if Slot("input", name) not in dtypes]:
-        raise OpspecError(
-            f"`input_dtypes` has no dtype for `{undecided[0]}`", "give one for each input, or one"
-        )
+    possible = rows.matching(dtypes)
+    for input_name in present:
+        dtype, *others = distinct(rows.inputs[input_name].dtypes[row] for row in possible)
+        if others:
+            raise OpspecError(
+                f"`input_dtypes` has no dtype for `{input_name}`",
+                "give one for each input, or one for all",
+            )
+        dtypes[Slot("input", input_name)] = dtype
     output_dtypes, output_formats = _stated(cells, "output", outputs, output_shapes)
     row = rows.the_one(dtypes | output_dtypes, formats | output_formats)
 
@@ -132,6 +140,21 @@ def _case(name: str, cells: Cells, rows: Rows, overrides: Mapping[str, Any]) -> 
         absent_outputs=frozenset(absent),
         keywords=_keywords(cells, rows, name, input_shapes, output_shapes),
     )
+
+
+def _without_unknown_attributes(case: Case, rows: Rows, lenient: bool) -> Case:
+    """The kit hands them to golden.py, which also hides a misspelt one."""
+    [draft] = case.drafts
+    declared = [attr.name for attr in rows.op.attrs]
+    if not lenient:
+        try:
+            require_known(draft.attrs, declared, rows.op.name, "attribute")
+        except UnknownName as error:
+            advice = f"{error.help}\n--lenient passes it on to a golden.py, as the test kit does"
+            raise UnknownName(error.message, advice) from None
+    known = {name: value for name, value in draft.attrs.items() if name in declared}
+    others = {name: value for name, value in draft.attrs.items() if name not in declared}
+    return case._replace(drafts=[draft._replace(attrs=known)], keywords=others | {**case.keywords})
 
 
 def _output_shapes(cells: Cells, column: str, outputs: Sequence[Tensor]) -> Shapes:

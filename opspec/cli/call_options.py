@@ -63,6 +63,12 @@ def op_options(command: Command) -> Command:
     for option in (
         reading_options,
         click.option(
+            "--lenient",
+            is_flag=True,
+            help="As the vendor's test kit: take results of another dtype, surplus results, "
+            "and a case file's unknown attributes.",
+        ),
+        click.option(
             "--reference",
             metavar="FILE[:FUNCTION]",
             help="Compute with this Python function or golden.py, not the spec's reference.",
@@ -131,6 +137,7 @@ def runner_from(
     soc: str,
     specs: str | None,
     reference: str | None,
+    lenient: bool,
     defines: Sequence[str],
     include_dirs: Sequence[str],
     config_file: str | None,
@@ -139,7 +146,7 @@ def runner_from(
     from opspec.runner.api import runner_for
 
     config = config_from([specs or "."], defines, include_dirs, config_file)
-    return runner_for(op, soc, specs, reference, config)
+    return runner_for(op, soc, specs, reference, config, lenient)
 
 
 @contextmanager

@@ -94,6 +94,7 @@ def command(
             only=only,
             max_bytes=None if max_mib is None else max_mib * 2**20,
             reference=op["reference"],
+            lenient=runner.lenient,
             progress=progress,
         )
     if output_format == "json":

@@ -16,7 +16,7 @@ from opspec.runner.rows import distinct
 
 _MOST_RUNNERS = 256
 # A runner keeps its op alive, so the id in its key cannot come to mean another.
-_runners: dict[tuple[int, str, object], Runner] = {}
+_runners: dict[tuple[int, str, object, bool], Runner] = {}
 
 
 def run(
@@ -28,6 +28,7 @@ def run(
     output_dtypes: Mapping[str, Any] | Sequence[Any] | None = None,
     specs: StrPath | None = None,
     reference: ReferenceChoice | None = None,
+    lenient: bool = False,
     config: Config | None = None,
     dtype: Any = None,
     shape: ShapeChoice | None = None,
@@ -38,9 +39,10 @@ def run(
 
     A dynamic input or output is a list of arrays. With no `inputs`, this runs the spec's example,
     varied by `dtype`, `shape` (each one value, or a mapping by name), `sizes` and `seed`.
+    `lenient` converts the reference's results to the row's dtypes, and drops surplus ones.
     Raises OpspecError for a call that the op refuses.
     """
-    runner = runner_for(op, soc, specs, reference, config)
+    runner = runner_for(op, soc, specs, reference, config, lenient)
     outputs = runner.output_dtypes(output_dtypes) if output_dtypes else {}
     plain = dtype is None and shape is None and sizes is None and seed == 0
     choices = NO_CHOICES if plain else choices_from(dtype, shape, sizes, seed)
@@ -56,6 +58,7 @@ def runner_for(
     specs: StrPath | None = None,
     reference: ReferenceChoice | None = None,
     config: Config | None = None,
+    lenient: bool = False,
 ) -> Runner:
     """The runner for an op on the SoC that a table, chip or former name means."""
 
@@ -63,12 +66,12 @@ def runner_for(
         return (op,) if isinstance(op, Op) else find_ops(op, specs, config, table)
 
     found, target = _on_soc(definitions, soc, config)
-    key = (id(found), target.soc, id(reference) if callable(reference) else reference)
+    key = (id(found), target.soc, id(reference) if callable(reference) else reference, lenient)
     runner = _runners.get(key)
     if runner is None or runner.is_stale():
         if len(_runners) >= _MOST_RUNNERS:
             _runners.clear()
-        runner = _runners[key] = Runner(found, target, reference)
+        runner = _runners[key] = Runner(found, target, reference, lenient)
     return runner
 
 

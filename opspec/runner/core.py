@@ -31,8 +31,10 @@ _SCRATCH_BYTES_PER_ELEMENT = 12
 
 
 class Runner:
-    def __init__(self, op: Op, target: Target, reference: ReferenceChoice | None = None) -> None:
-        self.op, self.target = op, target
+    def __init__(
+        self, op: Op, target: Target, reference: ReferenceChoice | None, lenient: bool
+    ) -> None:
+        self.op, self.target, self.lenient = op, target, lenient
         self.rows = Rows(op, target)
         self.attributes = Attributes(op)
         self._choice = reference
@@ -48,9 +50,8 @@ class Runner:
     def reference(self) -> Reference:
         """Imported on first use, which is after a call has passed its checks."""
         if self._reference is None:
-            self._reference = Reference(
-                load(self.source, self.op, self.target), self.op, self.target
-            )
+            loaded = load(self.source, self.op, self.target)
+            self._reference = Reference(loaded, self.op, self.target, self.lenient)
         return self._reference
 
     def is_stale(self) -> bool:

@@ -12,7 +12,7 @@ from opspec.facts.socs import SOCS, current_name
 from opspec.model import Op, Target, Tensor
 from opspec.runner.call import Call
 from opspec.runner.names import quoted
-from opspec.tensors.dtypes import Array
+from opspec.tensors.dtypes import Array, can_hold, dtype_name, kind_of, numpy_dtype
 
 _TABLES = ("__golden__", "__spec__")
 
@@ -87,11 +87,27 @@ def _copy(value: Array | list[Array] | None) -> Any:
     return copy.view(_OneElement) if copy.size == 1 else copy
 
 
-def with_bools(value: Any, dtype: str) -> Any:
+def with_bools(array: Array, dtype: str) -> Array:
     """Kernels store a bool as an int8, and some golden files return it so."""
-    if dtype == "bool" and isinstance(value, np.ndarray) and value.dtype == np.int8:
-        return value.view(bool) if ((value == 0) | (value == 1)).all() else value
-    return value
+    if dtype == "bool" and array.dtype == np.int8 and ((array == 0) | (array == 1)).all():
+        return array.view(bool)
+    return array
+
+
+def converted(array: Array, dtype: str) -> Array:
+    """The kit compares across dtypes, so some golden files return a wider one than the row's."""
+    own = dtype_name(array.dtype)
+    if not can_hold(own) or (kind_of(own) == "complex" and kind_of(dtype) != "complex"):
+        return array
+    with np.errstate(all="ignore"):
+        return array.astype(numpy_dtype(dtype), copy=False)
+
+
+def without_surplus(result: Any, target: Target) -> Any:
+    """The kit ignores results past the last output, such as inputs that the op updates."""
+    if isinstance(result, tuple | list) and all(t.presence != "dynamic" for t in target.outputs):
+        return result[: len(target.outputs)]
+    return result
 
 
 def keywords(target: Target, call: Call) -> dict[str, Any]:

@@ -26,8 +26,12 @@ class OutputDtypes(tuple[str, ...]):
 
 
 class Reference:
-    def __init__(self, loaded: Loaded, op: Op, target: Target) -> None:
+    def __init__(self, loaded: Loaded, op: Op, target: Target, lenient: bool) -> None:
         self._loaded, self._op, self._target = loaded, op, target
+        self._lenient = lenient
+        self._mend = (
+            golden.converted if lenient else golden.with_bools if loaded.is_golden else None
+        )
         self._names = [tensor.name for tensor in target.inputs]
         try:
             self._signature: inspect.Signature | None = inspect.signature(loaded.function)
@@ -45,9 +49,10 @@ class Reference:
 
     def outputs(self, call: Call) -> Tensors:
         result = self._result(call)
+        if self._lenient:
+            result = golden.without_surplus(result, self._target)
         try:
-            mend = golden.with_bools if self._loaded.is_golden else None
-            return checked_outputs(result, self._target.outputs, call.row, mend)
+            return checked_outputs(result, self._target.outputs, call.row, self._mend)
         except BadOutputs as error:
             message = f"{self._place}: the reference returned {error.message}"
             raise BadOutputs(message, error.help) from None

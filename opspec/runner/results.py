@@ -13,14 +13,12 @@ from opspec.runner.names import quoted
 from opspec.runner.rows import require_plain
 from opspec.tensors.dtypes import Array, dtype_name
 
+Mend = Callable[[Array, str], Array]
+"""May turn a result into the dtype that the row has for it."""
 
-def checked_outputs(
-    result: Any, outputs: Sequence[Tensor], row: int, mend: Callable[[Any, str], Any] | None
-) -> Tensors:
-    """New, contiguous arrays by name. An optional output that is None has no entry.
 
-    `mend` may turn a value into the dtype that the row has for it.
-    """
+def checked_outputs(result: Any, outputs: Sequence[Tensor], row: int, mend: Mend | None) -> Tensors:
+    """New, contiguous arrays by name. An optional output that is None has no entry."""
     checked: Tensors = {}
     taken: set[int] = set()
     for tensor, value in zip(outputs, _one_per_output(result, outputs), strict=True):
@@ -28,12 +26,10 @@ def checked_outputs(
             continue
         if tensor.optional:
             require_plain(tensor, row, f"output `{tensor.name}`")
-        if mend:
-            value = mend(value, tensor.dtypes[row])
         if tensor.presence == "dynamic":
-            checked[tensor.name] = [_array(item, tensor, row, taken) for item in value]
+            checked[tensor.name] = [_array(item, tensor, row, mend, taken) for item in value]
         else:
-            checked[tensor.name] = _array(value, tensor, row, taken)
+            checked[tensor.name] = _array(value, tensor, row, mend, taken)
     return checked
 
 
@@ -58,7 +54,8 @@ def _one_per_output(result: Any, outputs: Sequence[Tensor]) -> Sequence[Any]:
         f"but the op has {counted(len(outputs), 'output')}",
         f"return {quoted([tensor.name for tensor in outputs])}"
         + (", in that order" if len(outputs) > 1 else "")
-        + (", with a list for each dynamic output" if lists else ""),
+        + (", with a list for each dynamic output" if lists else "")
+        + ("; or have --lenient drop the rest" if surplus > 0 and not lists else ""),
     )
 
 
@@ -68,14 +65,16 @@ def _flat(values: Sequence[Any]) -> list[Any]:
     ]
 
 
-def _array(value: Any, tensor: Tensor, row: int, taken: set[int]) -> Array:
+def _array(value: Any, tensor: Tensor, row: int, mend: Mend | None, taken: set[int]) -> Array:
     """`taken` has the ids of the arrays whose memory earlier outputs use."""
     dtype = tensor.dtypes[row]
     array = value if type(value) is np.ndarray else _converted(value, tensor)
+    if mend:
+        array = mend(array, dtype)
     if dtype_name(array.dtype) != dtype:
         raise BadOutputs(
             f"{dtype_name(array.dtype)} for output `{tensor.name}`, where the row has {dtype}",
-            f'convert it, as in `.astype("{dtype}")`',
+            f'convert it, as in `.astype("{dtype}")`; or have --lenient do so',
         )
     # A view of an input is read-only like the input, so `carray` is false and it is copied.
     owner = _owner(array)

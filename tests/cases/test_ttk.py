@@ -86,7 +86,7 @@ def test_a_file_as_people_save_it_gives_the_same_case(cases, tmp_path, content):
     [
         ({"input_dtypes": "('int8',)"}, "failed", "input `x` is int8, but Scale on ascend950"),
         ({"output_dtypes": "('float16',)"}, "failed", "output `y` is float16"),
-        ({"input_dtypes": "('float32', None)"}, "failed", "no dtype for `scale`"),
+        ({"input_dtypes": "()"}, "failed", "no dtype for `x`"),
         ({"input_formats": "('FRACTAL_NZ',)"}, "failed", "has the format FRACTAL_NZ"),
         ({"input_shapes": "((20, 3), None)"}, "failed", "required input `scale`"),
         ({"input_shapes": "((1,), (1,), (1,), (1,))"}, "failed", "4 entries, but the op has 3"),
@@ -188,3 +188,25 @@ def test_a_literal_that_is_too_much_is_only_a_value_error(text):
 
 def test_a_literal_knows_the_words_of_case_files():
     assert literal("(TRUE, -inf, float('inf'), 1-2j)") == [True, -math.inf, math.inf, 1 - 2j]
+
+
+def test_lenient_hands_unknown_attributes_to_a_golden_file(opspec, write):
+    write("cases.csv", table({"attributes": "{'fill': 7}"}))
+    write(
+        "golden.py",
+        '__golden__ = {"kernel": {"scale": "f"}}\nimport numpy\n'
+        'def f(*inputs, **k):\n    return numpy.array([k["fill"]], float)',
+    )
+    call = (
+        "cases",
+        "--op=Scale",
+        "--soc=A5",
+        "--from=cases.csv",
+        "--reference=golden.py",
+        "-o",
+        ".",
+    )
+    assert "\nhelp: --lenient passes it on" in opspec(*call).stdout
+    assert opspec(*call, "--lenient").exit_code == 0
+    assert np.fromfile("first/output/golden.bin", "f").tolist() == [7]
+    assert "fill" not in read_manifest("first").attributes

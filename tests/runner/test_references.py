@@ -169,3 +169,13 @@ def test_a_golden_file_keeps_the_test_kits_habits(own_op):
     assert (type(y), y.dtype, y.tolist()) == (np.ndarray, bool, [True, False])
     with pytest.raises(OpspecError, match="returned int8"):
         run(specs, {"x": X, "k": np.int32([2])})
+
+
+def test_lenient_takes_what_the_test_kit_takes(own_op):
+    specs = own_op(UNARY, "def own(x):\n    return x.astype(float) / 4, x")
+    with pytest.raises(OpspecError, match="have --lenient drop the rest"):
+        run(specs)
+    y = run(specs, lenient=True)["y"]
+    assert (y.dtype, y.tolist()) == (np.float32, [0.25, -0.5])
+    with pytest.raises(OpspecError, match="returned complex64"):
+        run(specs, lenient=True, reference=lambda x: x * 1j)
