@@ -1,6 +1,7 @@
 """<op>_proto.h: the REG_OP prototype, which graphs bind to."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from opspec.companions.drift.tensor_pairs import Declared, Kind, declared_tensors
 from opspec.emit.cpp_text import (
@@ -56,10 +57,13 @@ def tensor_item(kind: Kind, tensor: Declared, margin: str) -> list[str]:
     return wrapped(opening, [dtype_text(dtype, "") for dtype in tensor.dtypes], "}))")
 
 
-def attr_item(attr: Attr) -> str:
-    if attr.optional:
-        return f".ATTR({attr.name}, {ATTR_SETTERS[attr.type]}, {default_text(attr, '')})"
-    return f".REQUIRED_ATTR({attr.name}, {ATTR_SETTERS[attr.type]})"
+def attr_item(attr: Attr, type_name: str = "") -> str:
+    """`type_name` is another spelling of its type, such as `Type` for an int."""
+    head = f"{attr.name}, {type_name or ATTR_SETTERS[attr.type]}"
+    if not attr.optional:
+        return f".REQUIRED_ATTR({head})"
+    names_dtype = attr.default_names_dtype or type_name == "Type"
+    return f".ATTR({head}, {default_text(replace(attr, default_names_dtype=names_dtype), '')})"
 
 
 def _description(op: Op, inputs: Sequence[Declared], outputs: Sequence[Declared]) -> Iterator[str]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from opspec.config import Config
 from opspec.findings import Finding
 from opspec.project import Definition
+from opspec.rules.companions import BINARY_STRAY_SOC
 from opspec.validation.api import validate
 from opspec.validation.levels import with_levels
 
@@ -23,9 +24,15 @@ class Acceptance:
             finding
             for finding in with_levels(findings, self._config)
             if finding.severity != "note"
-            and (not self._lies_in_folder or (finding.rule, finding.span.path) in self._shown)
+            and (not self._lies_in_folder or _subject(finding) in self._shown)
         ]
 
     @cached_property
     def _shown(self) -> set[tuple[str, str]]:
-        return {(f.rule, f.span.path) for f in validate(self._spec, self._config).findings}
+        return set(map(_subject, validate(self._spec, self._config).findings))
+
+
+def _subject(finding: Finding) -> tuple[str, str]:
+    """The folder of a stray SoC is reported at only one of its files."""
+    path = finding.span.path
+    return finding.rule, os.path.dirname(path) if finding.rule == BINARY_STRAY_SOC.name else path

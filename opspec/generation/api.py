@@ -16,6 +16,7 @@ from opspec.model import snake_case
 from opspec.parallel import Progress, map_items
 from opspec.phrases import listed
 from opspec.project import Definition, Project, load
+from opspec.rules.definitions import DUPLICATE_OP
 from opspec.rules.generation import CANNOT_GENERATE
 from opspec.sources import kind_by_suffix, op_folder
 from opspec.tree import DISK, join
@@ -86,7 +87,10 @@ def _specs(
     """Each spec with the folder that it governs, and the faults that stop generation."""
     project = load(paths, config, progress=progress)
     specs = [d for d in project.definitions if d.op.origin == "spec"]
-    findings = [f for f in project.findings if _is_error_in(f, "spec")]
+    # Two folders may define one op: that troubles a table, but not either folder.
+    findings = [
+        f for f in project.findings if _is_error_in(f, "spec") and f.rule != DUPLICATE_OP.name
+    ]
     if not specs and not findings:
         raise OpspecError(
             f"there is no spec in {listed(paths)}",
@@ -101,10 +105,9 @@ def _specs(
             )
     else:
         specs = list(_placed(specs, os.fspath(output)))
-        findings += _shared_folders(specs)
         project = load([d.folder for d in specs if DISK.is_folder(d.folder)], config)
         specs = list(_paired(specs, project, findings))
-    return specs, findings + list(_unread_cpp(specs, project))
+    return specs, [*findings, *_rivals(specs), *_unread_cpp(specs, project)]
 
 
 def _is_error_in(finding: Finding, kind: str) -> bool:
@@ -120,13 +123,15 @@ def _placed(specs: Sequence[Definition], output: str) -> Iterator[Definition]:
         yield definition._replace(folder=join(output, apart, name), cpp=None)
 
 
-def _shared_folders(specs: Sequence[Definition]) -> Iterator[Finding]:
-    owners: dict[str, Definition] = {}
+def _rivals(specs: Sequence[Definition]) -> Iterator[Finding]:
+    owners: dict[tuple[str, str], Definition] = {}
     for definition in specs:
-        if (owner := owners.setdefault(definition.folder, definition)) is not definition:
+        cpp = definition.cpp
+        claim = (definition.folder, str(cpp.span) if cpp else snake_case(definition.op.name))
+        if (owner := owners.setdefault(claim, definition)) is not definition:
             yield CANNOT_GENERATE.at(
                 definition.op.span,
-                f"two specs would share the folder {definition.folder}",
+                f"two specs would write the same definition in {definition.folder}",
                 "merge them into one spec, or generate them into different folders",
                 op=definition.op.name,
                 related=[Related(owner.op.span, "this is the other")],

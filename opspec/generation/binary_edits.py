@@ -14,7 +14,7 @@ from opspec.generation.losses import Loss
 from opspec.generation.mending import Mended, Task
 from opspec.generation.new_entries import new_entries
 from opspec.model import Target
-from opspec.phrases import counted, listed
+from opspec.phrases import listed
 from opspec.rules import companions as rules
 
 _TENSOR_RULES = (rules.BINARY_TENSORS, rules.BINARY_INDEX, rules.BINARY_PARAM_TYPE)
@@ -57,7 +57,7 @@ def _reshaped(file: BinaryJson, task: Task, target: Target) -> Mended:
         values.append(entry)
     if same(values, file.document["op_list"] or []):
         return Mended(file.source.text)
-    losses = tuple(Loss(f"{name} from each entry", file.span("op_list", 0)) for name in dropped)
+    losses = tuple(Loss(f"the entries' {name}", file.span("op_list", 0)) for name in dropped)
     return Mended(_with_entries(file, list(enumerate(values))), losses)
 
 
@@ -79,11 +79,7 @@ def _pruned(file: BinaryJson, target: Target) -> Mended:
     gone = set(spare)
     kept = [pair for pair in enumerate(file.document["op_list"]) if pair[0] not in gone]
     names = listed((f"`{file.entries[number].bin_filename}`" for number in spare), most=3)
-    what = (
-        f"the entry {names}"
-        if len(spare) == 1
-        else f"{counted(len(spare), 'entry', 'entries')}, {names}"
-    )
+    what = f"the entry {names}" if len(spare) == 1 else f"the entries {names}"
     span = file.span("op_list", spare[0], "bin_filename")
     return Mended(_with_entries(file, kept), (Loss(what, span),))
 

@@ -1,6 +1,7 @@
 """Bringing one companion file into agreement, as the rules of `validate` define that."""
 
 from collections.abc import Callable, Collection
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from opspec.companions.binary_json import BinaryJson, parse_binary_json
@@ -78,7 +79,7 @@ def mended(
         task = task._replace(findings=left)
         if task.has(BINARY_STRAY_SOC) and task.may_remove:
             return Outcome(
-                None, [Loss("this file, whose SoC the spec lacks", Span(path, 1, 1))], []
+                None, [Loss(f"the file {Path(*Path(path).parts[-2:])}", Span(path, 1, 1))], []
             )
         if not left or task.has(BINARY_STRAY_SOC):
             break

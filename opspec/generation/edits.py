@@ -79,3 +79,9 @@ def lines_before(data: bytes, offset: int, lines: Sequence[str]) -> Edit:
     start = line_start(data, offset)
     text = "".join(f"{line}\n" for line in lines)
     return Edit(start, start, encoded(text, newline_at(data, offset)))
+
+
+def common_length(old: Sequence[object], new: Sequence[object]) -> int:
+    """How far the two are alike from their start."""
+    differing = (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+    return next(differing, min(len(old), len(new)))

@@ -10,6 +10,7 @@ from opspec.facts.opdef import attr_type_named
 from opspec.model import Op, Target, Tensor
 
 SIDES = ("inputs", "outputs")
+_ABSENT: list[Json] = []  # stands for a tensor that an entry has no item for, not even null
 
 
 def unwrapped(item: Any) -> Json | None:
@@ -45,9 +46,6 @@ def with_tensors(entry: Json, op: Op, target: Target, before: Target) -> tuple[J
     items = iter(placed)
     sides = {side: [_item(next(items), own, model) for own in plain[side]] for side in SIDES}
     return entry | {side: own for side, own in sides.items() if own or entry.get(side)}, dropped
-
-
-_ABSENT: Any = ()
 
 
 def _placed(

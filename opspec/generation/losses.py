@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from opspec.findings import Related, Span
 from opspec.generation.demands import ports
-from opspec.generation.edits import line_end, line_start
+from opspec.generation.edits import common_length, line_end, line_start
 from opspec.generation.syntax import Syntax, range_of
 from opspec.model import Op, Row, Target, Tensor
 from opspec.phrases import counted, listed
@@ -62,9 +62,7 @@ def text_losses(path: str, before: bytes, after: bytes) -> Iterator[Loss]:
     """The comments and directives of a C++ file that an edit leaves out."""
     old, new = _remarks(before), _remarks(after)
     missing = Counter(text for _, text in old) - Counter(text for _, text in new)
-    unchanged = next(
-        (at for at, (a, b) in enumerate(zip(before, after, strict=False)) if a != b), 0
-    )
+    unchanged = common_length(before, after)
     lost: dict[str, list[Span]] = {"comment": [], "preprocessor line": []}
     # Of several that read alike, those ahead of the first change are the least likely.
     for start, text in sorted(old, key=lambda remark: remark[0] + len(remark[1]) <= unchanged):

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -23,10 +23,12 @@ from opspec.generation.mending import Task
 from opspec.generation.workspace import Change, Refusal, Workspace
 from opspec.model import snake_case
 from opspec.project import Definition
-from opspec.rules.generation import EDIT_BY_HAND, NEEDS_FORCE, REMOVED
+from opspec.rules.companions import PROTO_DEFAULT, PROTO_OPTIONALITY
+from opspec.rules.generation import EDIT_BY_HAND, NEEDS_FORCE, REMOVED, SETTLED_BY_SPEC
 from opspec.sources import candidates, kind_by_suffix
 from opspec.tree import DISK, UnreadableFile, join
 
+_SEEN_BY_CALLERS = {PROTO_DEFAULT.name, PROTO_OPTIONALITY.name}
 _FORCE_HELP = "put it in the spec or move it elsewhere, or pass `--force` to remove it"
 
 
@@ -131,23 +133,21 @@ class _Planner:
         found = faults(kind, file, self._op, space)
         if not (shown := self._acceptance.open(found)):
             return
-        accepted = {finding.rule for finding in found} - {finding.rule for finding in shown}
-        task = Task(replace(self._op, origin="cpp"), self._before, (), may_remove=True)
+        accepted = _rules(found) - _rules(shown)
+        earlier = faults(kind, file, self._before, space)
+        task = Task(self._op, self._before, (), may_remove=True)
         outcome = mended(kind, file, task, space, accepted)
+        beyond_us = _rules(outcome.left)
         if outcome.losses and not self._may_remove:
             # What was amiss before this change, such as a spare kernel, does not hold it up.
             gentle = mended(kind, file, task._replace(may_remove=False), space, accepted)
-            earlier = {finding.rule for finding in faults(kind, file, self._before, space)}
-            if all(finding.rule in earlier for finding in gentle.left):
+            if _rules(gentle.left) <= _rules(earlier):
                 self.findings += map(_kept, outcome.losses)
-                stubborn = {finding.rule for finding in outcome.left}
-                outcome = gentle._replace(left=[f for f in gentle.left if f.rule in stubborn])
+                outcome = gentle
         self._report(outcome.losses)
-        self.findings += (
-            EDIT_BY_HAND.at(f.span, f.message, f.help, soc=f.soc)
-            for f in shown
-            if any(other.rule == f.rule for other in outcome.left)
-        )
+        self.findings += (_by_hand(finding) for finding in shown if finding.rule in beyond_us)
+        settled = _rules(shown) & _SEEN_BY_CALLERS - _rules(outcome.left)
+        self.findings += (_settled(f) for f in earlier if self._cpp and f.rule in settled)
         if outcome.text is None:
             space.plan(path, None)
         elif outcome.text != file.source.text:
@@ -183,10 +183,20 @@ class _Planner:
                 self._may_remove = True  # so that all that `--force` would remove is shown
 
 
+def _rules(findings: Iterable[Finding]) -> set[str]:
+    return {finding.rule for finding in findings}
+
+
 def _kept(loss: Loss) -> Finding:
-    return EDIT_BY_HAND.at(
-        loss.span,
-        f"agreeing with the spec would remove {loss.what}, so that was left",
-        _FORCE_HELP,
-        related=loss.related,
-    )
+    message = f"the spec has no place for {loss.what}, but it was kept"
+    return EDIT_BY_HAND.at(loss.span, message, _FORCE_HELP, related=loss.related)
+
+
+def _by_hand(finding: Finding) -> Finding:
+    help = finding.help.removeprefix("run `opspec generate`, or ")
+    return EDIT_BY_HAND.at(finding.span, finding.message, help, soc=finding.soc)
+
+
+def _settled(finding: Finding) -> Finding:
+    help = "the prototype follows the spec now; if it was right, correct the spec and run again"
+    return SETTLED_BY_SPEC.at(finding.span, finding.message, help, related=finding.related)

@@ -139,12 +139,15 @@ class _Chain:
         given = {attr.name: attr for attr in self._registration.attrs}
         defaults = {f.span for f in task.findings if f.rule == rules.PROTO_DEFAULT.name}
         for attr in task.op.attrs:
-            if (old := given.get(attr.name)) and (
-                (task.has(rules.PROTO_ATTRS) and attr_type_named(old.type.text) != attr.type)
+            if (old := given.get(attr.name)) is None:
+                continue
+            type_name = old.type.text if attr_type_named(old.type.text) == attr.type else ""
+            if (
+                (task.has(rules.PROTO_ATTRS) and not type_name)
                 or (task.has(rules.PROTO_OPTIONALITY) and attr.optional != bool(old.default))
                 or (old.default and self._source.span(old.default.extent) in defaults)
             ):
-                yield self._replace(old.item.extent, attr_item(attr))
+                yield self._replace(old.item.extent, attr_item(attr, type_name))
 
     def _widened(self, allowed: DtypeSet, dtypes: Sequence[str]) -> Edit:
         start, end = self._range(allowed.extent)

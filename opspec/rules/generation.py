@@ -35,3 +35,12 @@ EDIT_BY_HAND = Rule(
     "A binary.json entry that no row needs is kept too, unless you pass `--force`.",
     example='"simplified_key": "diy,2/0/0"    # add the new dtype\'s entry yourself',
 )
+
+SETTLED_BY_SPEC = Rule(
+    "settled-by-spec",
+    "warning",
+    "A prototype's default or optionality differed from the C++ already, and now follows the spec.",
+    "The spec was probably imported from that C++, yet the prototype may be the one that is right, "
+    "and graph callers rely on it.",
+    example='.ATTR(alpha, Float, 1.0)    // beside Attr("alpha").AttrType(OPTIONAL).Float()',
+)

@@ -6,6 +6,7 @@ import pytest
 import opspec as api
 
 FILE = """#include "register/op_def_registry.h"
+using namespace ge;
 namespace ops {{
 {above}
 class Mix : public OpDef {{

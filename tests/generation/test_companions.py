@@ -172,7 +172,7 @@ def test_a_spare_entry_stays_until_forced_and_holds_nothing_up(mix):
     mix.add_bfloat16()
     result = mix.run()
     assert (result.exit_code, len(entries(path))) == (0, 4)
-    assert "would remove the entry `c`" in result.output
+    assert "no place for the entry `c`, but it was kept" in result.output
     assert "--force removes the entry `c`" in mix.run("--force").output
     assert len(entries(path)) == 3
 
