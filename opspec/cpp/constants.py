@@ -21,6 +21,8 @@ def constant_value(
     """As seen from `namespace ge` at the end of the header at `path`; None if not certain."""
     code = expression.encode("utf-8", "surrogateescape")
     try:
+        if b";" in SourceFile(path, code).mask:
+            return None
         with deep_stack():
             try:
                 return _plain(evaluate_alone(code, TOOLKIT, inside="ge"))
@@ -39,6 +41,8 @@ def _in_header(code: bytes, path: str, config: Config, tree: Tree) -> AttrValue:
         raise unsupported("this expression")
 
     added = b"\n\n;namespace ge { auto %s = %s\n; }" % (RESERVED.encode(), code)
+    # A prototype ends in no `;`, so it would run into whatever follows it.
+    config = config._replace(defines={**config.defines, "OP_END_FACTORY_REG(op)": ";"})
     file = SourceFile(path, header_file(path, tree).data + added)
     return with_headers(file, config, tree, attempt, lambda _: False)
 

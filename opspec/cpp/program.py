@@ -20,6 +20,7 @@ from opspec.cpp.source import SourceFile, decoded
 from opspec.cpp.syntax.nodes import Node
 from opspec.cpp.unit import Unit
 from opspec.findings import Span
+from opspec.rules.cpp import CPP_SYNTAX
 from opspec.tree import Tree
 
 _OP, _CONFIG = f"{RESERVED}_op", f"{RESERVED}_config"
@@ -66,7 +67,14 @@ class Program:
                 continue
             for declaration, fault in m.broken:
                 if declaration.start <= position < declaration.end:
-                    raise syntax_refusal(m, fault)
+                    if self.span(fault) != self.unit.span(position, position + 1):
+                        raise syntax_refusal(m, fault)
+                    raise Refusal(
+                        CPP_SYNTAX,
+                        "cannot parse this registration",
+                        "look for a missing `;` just before it, as after the class",
+                        self.unit.span(position, position + 1),
+                    )
             refusal = unsupported(
                 "a registration here", "write `OP_ADD(Name);` after the class, outside any function"
             )

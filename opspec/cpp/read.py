@@ -28,6 +28,8 @@ def read_cpp(
         file = SourceFile(path, tree.utf8(path))
     except UnreadableFile as error:
         return Reading(findings=(error.finding(path),))
+    except Refusal as refusal:
+        return Reading(findings=(refusal.finding(Span(path, 1, 1)),))
     others = [other for other in registrations if other != path]
     try:
         return with_headers(
@@ -91,7 +93,7 @@ class _FileReader:
         warnings = list(conditionals.active_warnings(configs.values()))
         conditional_socs = {warning.soc for warning in warnings}
         for warning in conditionals.inactive_warnings(m, name, unread):
-            if warning.soc not in configs:
+            if warning.soc not in configs and warning.soc not in conditional_socs:
                 warnings.append(warning)
                 conditional_socs.add(warning.soc)
         if not configs:

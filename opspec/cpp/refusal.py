@@ -40,3 +40,7 @@ def undefined(what: str) -> Refusal:
 
 def over_limit(message: str, help: str, span: Span | None = None) -> Refusal:
     return Refusal(CPP_LIMIT, message, help, span)
+
+
+def too_deep(span: Span | None = None) -> Refusal:
+    return over_limit("this code nests too deeply to evaluate", "split it into named parts", span)

@@ -6,7 +6,10 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from opspec.cpp.refusal import Refusal, over_limit
 from opspec.findings import Span
+
+MAX_UNIT_BYTES = 4 * 2**20
 
 _BOM = b"\xef\xbb\xbf"
 # Each branch starts with a literal byte, which lets the search skip ahead quickly.
@@ -32,6 +35,8 @@ class SourceFile:
     """`code` and `mask` are as long as `data`, so one offset serves all three."""
 
     def __init__(self, path: str, data: bytes) -> None:
+        if len(data) > MAX_UNIT_BYTES:
+            raise too_large(Span(path, 1, 1))
         self.path = path
         self.data = data
         self._lines = re.sub(rb"\r(?!\n)", b"\n", data) if b"\r" in data else data
@@ -83,6 +88,11 @@ class SourceFile:
         column = len(decoded(self.data[starts[line - 1] : start])) + 1
         text = self.code[start : min(end, starts[line] - 1)].rstrip()
         return Span(self.path, line, column, len(decoded(text)) or 1)
+
+
+def too_large(span: Span | None = None) -> Refusal:
+    message = f"this file and its headers are larger than the limit of {MAX_UNIT_BYTES >> 20} MiB"
+    return over_limit(message, "move the definition to a file of its own", span)
 
 
 def decoded(data: bytes) -> str:

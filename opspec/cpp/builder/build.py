@@ -37,7 +37,7 @@ def build(
             if not result or not isinstance(result[0], Finding):
                 findings += port_caveats(op, ports, expansions[key])
                 uncarried |= _uncarried(ports)
-                added.call.m.spend(sum([len(each.dtypes) for each in expansions[key]]) // 16)
+                added.call.m.spend(sum([len(each.dtypes) for each in expansions[key]]) // 8)
         tensors = expansions[key]
         if tensors and isinstance(tensors[0], Finding):
             for fault in tensors:

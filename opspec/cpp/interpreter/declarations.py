@@ -69,7 +69,7 @@ def declare(
     elif kind == "bindings":
         for word in parts[0]:
             scope.names[word] = Lazy(lambda: _bindings(m, node))
-    elif kind == "unbalanced" or (kind == "broken" and isinstance(scope, Class)):
+    elif kind in ("unbalanced", "too deep") or (kind == "broken" and isinstance(scope, Class)):
         raise syntax_refusal(m, node)
 
 

@@ -21,7 +21,7 @@ from opspec.cpp.refusal import Refusal, invalid, over_limit, undefined, unsuppor
 from opspec.cpp.syntax.nodes import Function, Node, Variable, is_reference, last_word
 from opspec.findings import Related
 
-CALL_STEPS = 8
+CALL_STEPS = 12
 _ENABLERS = {"enable_if", "enable_if_t"}
 
 
@@ -284,6 +284,7 @@ def enter(m: Machine, choice: Choice, args: list[Value], this: Value | None) -> 
 def invoke(m: Machine, choice: Choice, args: list[Value], node: Node, this: Value | None) -> Value:
     function = choice.declared.function
     if m.unevaluated:
+        m.spend(CALL_STEPS)
         type_ = type_of(m, function.result, choice.scope) if function.result else AUTO
         if type_ is not AUTO:
             return blank(m, type_) if type_.kind != "class" else Value(type_)
@@ -331,6 +332,8 @@ def call_value(m: Machine, callee: Value, args: list[Value], node: Node | None =
         if callee.routine is None:
             raise invalid("an empty function is called")
         result, *wanted = callee.type.args or [None]
+        if m.unevaluated and result:
+            return blank(m, result)
         if len(wanted) == len(args):
             pairs = zip(args, wanted, strict=True)
             args = [convert(m, arg, type_) if type_ else arg for arg, type_ in pairs]
@@ -348,7 +351,8 @@ def by_arguments(
     """The functions of a name that are visible here, or beside the arguments' types."""
     found = [find(scope, word, position)]
     for arg in args:
-        home = arg.type.scope
+        if (home := arg.type.scope) is None:
+            continue
         while home is not None and not isinstance(home, Namespace):
             home = home.parent
         found.append(home.member(word) if home else None)

@@ -4,10 +4,11 @@ from typing import Any
 
 from opspec.cpp.interpreter.machine import ClassScope, Machine, Routine, Template, handles
 from opspec.cpp.interpreter.scopes import Entity, Lazy, Namespace, Pack, Scope, opened
-from opspec.cpp.interpreter.types import Type, array_of, pointer_to
+from opspec.cpp.interpreter.types import Type, array_of, check_size, pointer_to
 from opspec.cpp.interpreter.values import Number, Value, whole_number
-from opspec.cpp.refusal import Refusal, invalid, unsupported
+from opspec.cpp.refusal import Refusal, invalid, over_limit, unsupported
 from opspec.cpp.source import excerpt
+from opspec.cpp.syntax.brackets import MAX_BRACKET_DEPTH, mismatch
 from opspec.cpp.syntax.names import parameters
 from opspec.cpp.syntax.nodes import Node, Path
 from opspec.cpp.syntax.parse import parse_expression
@@ -120,19 +121,24 @@ def _not_found(m: Machine, path: Path, index: int, scope: Scope) -> Refusal:
 
 
 def syntax_refusal(m: Machine, fault: Node) -> Refusal:
+    if fault.kind == "too deep":
+        message = f"brackets nest deeper than the limit of {MAX_BRACKET_DEPTH}"
+        return over_limit(message, "close them, or name the parts", m.span(fault))
+    if fault.parts != '"':
+        fault = mismatch(m.unit.text) or fault
     if fault.kind == "unbalanced":
-        return Refusal(CPP_SYNTAX, fault.parts, "make the braces match", m.span(fault))
+        return Refusal(CPP_SYNTAX, fault.parts, "make the brackets match", m.span(fault))
     text = m.unit.text[fault.start : fault.end]
     message = f"expected `{fault.parts}` after this" if fault.parts else ""
     return Refusal(
         CPP_SYNTAX,
         message or f"cannot parse `{excerpt(text)}`",
-        "mend the syntax; if a macro belongs here, pass -I for its header or -D for its value",
+        "look for a missing `;` just before; if a macro belongs here, pass -I for its header",
         m.span(fault),
     )
 
 
-@handles("broken", "unbalanced")
+@handles("broken", "unbalanced", "too deep")
 def _broken(m: Machine, node: Node, scope: Scope) -> None:
     raise syntax_refusal(m, node)
 
@@ -175,7 +181,10 @@ def type_of(m: Machine, node: Node, scope: Scope) -> Type:
 
 
 def template_arguments(m: Machine, nodes: list[Node], scope: Scope) -> list[Any]:
-    return [_template_argument(m, node, inner) for node, inner in expanded(m, nodes, scope)]
+    arguments = [_template_argument(m, node, inner) for node, inner in expanded(m, nodes, scope)]
+    m.spend(4 * len(arguments))
+    check_size(arguments)
+    return arguments
 
 
 def _template_argument(m: Machine, node: Node, scope: Scope) -> Any:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 from opspec.cpp.interpreter.scopes import Entity, Lazy, Namespace, Scope
 from opspec.cpp.interpreter.types import FUNCTION, Type
 from opspec.cpp.interpreter.values import Container, Value
-from opspec.cpp.refusal import Refusal, over_limit, unsupported
+from opspec.cpp.refusal import Refusal, over_limit, too_deep, unsupported
 from opspec.cpp.source import decoded, excerpt
 from opspec.cpp.syntax.nodes import Node
 from opspec.cpp.unit import Unit
@@ -60,6 +60,8 @@ class Machine:
             if refusal.span is None:
                 refusal.span = self.span(node)
             raise
+        except RecursionError:
+            raise too_deep(self.span(node)) from None
 
     def spend(self, steps: int) -> None:
         """Making an element costs a step, so this bounds memory too."""

@@ -20,7 +20,7 @@ def operate(m: Machine, sign: str, args: list[Value], node: Node, scope: Scope) 
             plain = left.type.kind in _PLAIN and right.type.kind in _PLAIN
             if not plain and (result := overloaded(m, sign, args, node, scope)):
                 return result
-            if m.unevaluated:
+            if m.unevaluated and not (left.value and right.value):  # which may divide by zero
                 return Number(1, result_type(sign, left.type, right.type))
             return calculate(sign, left, right)
         indexed = sign == "[]" and isinstance(left, Container) and right.type.kind == "int"

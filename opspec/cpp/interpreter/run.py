@@ -1,5 +1,6 @@
 """Starting a machine."""
 
+import gc
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ from opspec.cpp.interpreter.machine import MAX_CALL_DEPTH, Machine
 from opspec.cpp.interpreter.scopes import Entity, Namespace
 from opspec.cpp.interpreter.standard import standard
 from opspec.cpp.interpreter.values import Value
-from opspec.cpp.refusal import over_limit
+from opspec.cpp.refusal import too_deep
 from opspec.cpp.syntax.nodes import Node
 from opspec.cpp.syntax.parse import parse_expression, parse_unit
 from opspec.cpp.unit import CLOSING, OPENING, Unit, unit_of
@@ -24,16 +25,17 @@ _PYTHON_FRAMES = MAX_CALL_DEPTH * 24
 @contextmanager
 def deep_stack() -> Iterator[None]:
     """Room for the deepest calls that are allowed, and a refusal for anything nested further."""
-    before = sys.getrecursionlimit()
+    before, collecting = sys.getrecursionlimit(), gc.isenabled()
+    gc.disable()  # it would go over the growing tree again and again
     sys.setrecursionlimit(max(before, _PYTHON_FRAMES))
     try:
         yield
     except RecursionError:
-        raise over_limit(
-            "this code nests too deeply to evaluate", "split it into named parts"
-        ) from None
+        raise too_deep() from None
     finally:
         sys.setrecursionlimit(before)
+        if collecting:
+            gc.enable()
 
 
 def empty_machine(unit: Unit, supplied: Namespaces) -> Machine:

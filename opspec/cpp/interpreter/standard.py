@@ -19,6 +19,7 @@ from opspec.cpp.interpreter.types import (
     VOID,
     Type,
     bounds,
+    check_size,
 )
 from opspec.cpp.interpreter.values import Number, whole_number
 from opspec.cpp.refusal import invalid, unsupported
@@ -95,6 +96,7 @@ def types_in(name: str, arguments: list[Any], count: int) -> tuple[Type, ...]:
         raise unsupported(f"`std::{name}` with its own comparison or allocator")
     if len(arguments) < count or not all(isinstance(each, Type) for each in arguments):
         raise invalid(f"`std::{name}` takes {count} type{'s' * (count != 1)}")
+    check_size(arguments)
     return tuple(arguments)
 
 

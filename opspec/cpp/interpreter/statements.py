@@ -160,7 +160,7 @@ def _loop(m: Machine, node: Node, scope: Scope) -> Any:
     scope = Scope(scope)
     if first:
         m.run(first, scope)
-    while True:
+    while not m.unevaluated:  # with no changes, a loop would never end
         inner = Scope(scope) if setup else scope
         if tests_first and test:
             _run_all(m, setup, inner)
@@ -172,6 +172,7 @@ def _loop(m: Machine, node: Node, scope: Scope) -> Any:
             return None if jump == BREAK else jump
         if step:
             m.run(step, scope)
+    return None
 
 
 @handles("for each")

@@ -1,6 +1,11 @@
 """Types, as on the 64-bit Linux hosts that the vendor's tools run on."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
+
+from opspec.cpp.refusal import over_limit
+
+MAX_TYPE_PARTS = 1024
 
 Kind = Literal[
     "int",  # with bool and char
@@ -63,6 +68,16 @@ BRACES = Type("braces", "braced list")
 FUNCTION = Type("function", "function")
 C_STRING = Type("pointer", "*", (CHAR,))
 STRING = Type("list", "string", (CHAR,))
+
+
+def check_size(arguments: Sequence[Any]) -> None:
+    """Types that each use the one before twice would take for ever to compare."""
+    pending = list(arguments)
+    for count, argument in enumerate(pending):
+        pending += argument.args if isinstance(argument, Type) else ()
+        if count > MAX_TYPE_PARTS:
+            message = f"this type has more than the limit of {MAX_TYPE_PARTS:,} parts"
+            raise over_limit(message, "use a container in place of nested templates")
 
 
 def pointer_to(target: Type) -> Type:

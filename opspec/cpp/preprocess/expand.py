@@ -9,14 +9,13 @@ from opspec.cpp.preprocess import headers
 from opspec.cpp.preprocess.conditions import PREDEFINED, holds
 from opspec.cpp.preprocess.macros import Expander, Macro, definition, tokens
 from opspec.cpp.refusal import Refusal, invalid, over_limit, unsupported
-from opspec.cpp.source import Directive, SourceFile, decoded, excerpt
+from opspec.cpp.source import MAX_UNIT_BYTES, Directive, SourceFile, decoded, excerpt, too_large
 from opspec.cpp.unit import Branch, Conditional, Extent, MissingHeader, Unit
 from opspec.limits import MAX_NESTING
 from opspec.rules.cpp import CPP_SYNTAX
 from opspec.tree import Tree
 
-MAX_UNIT_BYTES = 4 * 2**20
-MAX_DIRECTIVES = 100_000
+MAX_DIRECTIVES = 50_000
 
 _WORD = re.compile(rb"\w+")
 _OPENERS = (b"if", b"ifdef", b"ifndef")
@@ -197,11 +196,7 @@ class _Preprocessor:
     def _text(self, file: SourceFile, start: int, end: int) -> None:
         unit, macros, mask = self.unit, self._macros, file.mask
         if unit.size + end - start > MAX_UNIT_BYTES:
-            raise over_limit(
-                f"this file and its headers are larger than the limit of "
-                f"{MAX_UNIT_BYTES >> 20} MiB",
-                "move the definition to a file of its own",
-            )
+            raise too_large()
         position = start
         if len(macros) <= 8:  # `find` is far quicker than looking at every word
             hits = [at for name in macros if (at := mask.find(name, start, end)) >= 0]

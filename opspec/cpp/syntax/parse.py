@@ -2,15 +2,21 @@
 
 import re
 from functools import cache
+from time import thread_time
 
 import tree_sitter
 import tree_sitter_cpp
 
+from opspec.cpp.refusal import over_limit
 from opspec.cpp.source import SourceFile
 from opspec.cpp.syntax import literals, statements  # noqa: F401  (they fill in the lowerings)
+from opspec.cpp.syntax.brackets import too_deep
 from opspec.cpp.syntax.declarations import namespace_node
 from opspec.cpp.syntax.nodes import Node, Parsed, lower, lower_children, syntax_error
 from opspec.cpp.unit import CLOSING, OPENING
+
+PARSE_SECONDS = 0.5  # of CPU time, and as much again for each 2 MiB
+_ALWAYS_QUICK = 12_000
 
 _NAMESPACE = rb'\s*((?:inline\s+)?namespace\b[\w\s:]*|extern\s*"\s*"\s*)\{'
 # A macro from an absent header, used with no `;` after it.
@@ -25,20 +31,50 @@ def _language() -> tree_sitter.Language:
     return tree_sitter.Language(tree_sitter_cpp.language())
 
 
-def _parse(text: bytes, *ranges: tuple[int, int]) -> Parsed:
+def _parse(text: bytes, *ranges: tuple[int, int], deadline: float = 0) -> Parsed:
     included = [tree_sitter.Range((0, start), (0, end), start, end) for start, end in ranges]
-    return tree_sitter.Parser(_language(), included_ranges=included).parse(text).root_node
+    parser = tree_sitter.Parser(_language(), included_ranges=included)
+    if sum([end - start for start, end in ranges]) < _ALWAYS_QUICK:
+        return parser.parse(text).root_node
+    deadline = deadline or _deadline(text)
+
+    # On long runs of nonsense the parser takes quadratic time, and only its input can stop it.
+    def chunk(offset: int, _: object) -> bytes:
+        return text[offset : offset + 512] if is_done or thread_time() < deadline else b""
+
+    is_done = False
+    root = parser.parse(chunk).root_node
+    is_done = True
+    _check_time(deadline)
+    return root
+
+
+def _deadline(text: bytes) -> float:
+    return thread_time() + PARSE_SECONDS * (1 + len(text) / 2**21)
+
+
+def _check_time(deadline: float) -> None:
+    if thread_time() >= deadline:
+        raise over_limit(
+            "parsing this file and its headers takes too long",
+            "look for text that is not C++, or move the definition to a file of its own",
+        )
 
 
 def parse_unit(text: bytes) -> list[Node]:
-    root = _parse(text, (len(OPENING), len(text) - len(CLOSING)))
+    if fault := too_deep(text):
+        return [fault]
+    deadline = _deadline(text)
+    root = _parse(text, (len(OPENING), len(text) - len(CLOSING)), deadline=deadline)
     if not root.has_error:
         return lower_children(root)
-    return _parse_in_pieces(text)
+    return _parse_in_pieces(text, deadline)
 
 
 def parse_expression(text: bytes, start: int, end: int) -> Node:
     """Read part of a unit as an expression or a braced list."""
+    if too_deep(text[start:end]):
+        return Node("too deep", start, end)
     root = _parse(text, (0, OPENING.index(b"=") + 1), (start, end), (len(text) - 1, len(text)))
     if not root.has_error and root.named_child_count == 1:
         declarators = root.named_children[0].children_by_field_name("declarator")
@@ -47,7 +83,7 @@ def parse_expression(text: bytes, start: int, end: int) -> Node:
     return Node("broken", start, end, "")
 
 
-def _parse_in_pieces(text: bytes) -> list[Node]:
+def _parse_in_pieces(text: bytes, deadline: float) -> list[Node]:
     """Parse each declaration alone: the parser's own recovery may swallow the next ones."""
     mask = SourceFile("", text).mask
     namespace, bare_macro = re.compile(_NAMESPACE), re.compile(_BARE_MACRO)
@@ -72,7 +108,8 @@ def _parse_in_pieces(text: bytes) -> list[Node]:
             piece = _piece(mask, position, end)
             if piece.kind == "unbalanced":
                 return [piece]
-            root = _parse(text, (position, piece.end))
+            _check_time(deadline)
+            root = _parse(text, (position, piece.end), deadline=deadline)
             whole = root.type != "ERROR" and root.named_child_count == 1
             lowered = lower_children(root) if whole or not root.has_error else [syntax_error(root)]
             nodes.append(Node("piece", position, piece.end, lowered))

@@ -1,0 +1,121 @@
+"""What is not evaluated is an error that names it, at its line."""
+
+import pytest
+
+STEPS = "limit of 1,000,000 steps"
+
+
+@pytest.mark.parametrize(
+    ("body", "rule", "words"),
+    [
+        ('Attr("a").Int(kMissing);', "unresolved-name", "`kMissing` is not defined"),
+        ('Attr("a").Int(count);', "unresolved-name", "`count` is not defined"),
+        ("Configure(*this);", "unresolved-name", "`Configure`"),
+        ("std::vector<int> v(kRows, kType);", "unresolved-name", "`kRows`"),
+        ('Input("x").Datatype({});', "unresolved-name", "no member `Datatype`"),
+        ('if (std::getenv("X")) {}', "unsupported-cpp", "`std::getenv`"),
+        ("goto end; end:;", "unsupported-cpp", "goto"),
+        ("auto* p = new int(1);", "unsupported-cpp", "new"),
+        ('const char* a = "x"; if (a == "x") {}', "unsupported-cpp", "addresses"),
+        (
+            "for (int n : std::unordered_set<int>{1, 2}) {}",
+            "unsupported-cpp",
+            "order is not defined",
+        ),
+        ("struct G { ~G() { n++; } int n; } g;", "unsupported-cpp", "destructor"),
+        (
+            "struct C { C() {} C(const C&) {} }; C a; C b = a;",
+            "unsupported-cpp",
+            "copy constructor",
+        ),
+        (
+            'Input("x").DataType({ge::FORMAT_ND});',
+            "invalid-cpp",
+            "`Format` is used where `DataType`",
+        ),
+        ('Input("x").DataType({1});', "invalid-cpp", "`int` is used where `DataType`"),
+        (
+            'Attr("a").String(std::string("x"));',
+            "invalid-cpp",
+            "`string` is used where `const char*`",
+        ),
+        ('Attr("a").ListInt({1.5});', "invalid-cpp", "narrowing"),
+        ('int n; Attr("a").Int(n);', "invalid-cpp", "before it has a value"),
+        ("std::vector<int> v(2); v[2] = 1;", "invalid-cpp", "element 2 of 2"),
+        ("int n = 0; n = 1 / n;", "invalid-cpp", "divided by zero"),
+        ("int n = INT32_MAX + 1;", "invalid-cpp", "overflows"),
+        (
+            "std::vector<int> v{1}; for (int n : v) v.push_back(n);",
+            "invalid-cpp",
+            "changes its size",
+        ),
+        ("throw 1;", "invalid-cpp", "throw"),
+        ('static_assert(sizeof(int) == 2, "");', "invalid-cpp", "static_assert"),
+        ("#error needs a SoC", "invalid-cpp", "needs a SoC"),
+        ('Input("x").DataType({ge::DT_FLOAT};', "cpp-syntax", "never closed"),
+        ('Input("x" "y", );', "cpp-syntax", ""),
+        ("#ifdef A", "cpp-syntax", "no #endif"),
+        ("while (true) {}", "cpp-limit", STEPS),
+        ("std::vector<ge::DataType> v(1e9, ge::DT_FLOAT);", "cpp-limit", STEPS),
+        ('std::string s = "a"; for (;;) s += s;', "cpp-limit", STEPS),
+        ("std::function<void()> f = [&] { f(); }; f();", "cpp-limit", "calls nest"),
+        pytest.param(
+            "int n = " + "(" * 999 + "1" + ")" * 999 + ";",
+            "cpp-limit",
+            "brackets nest",
+            id="brackets",
+        ),
+        pytest.param(
+            "int n = " + "- " * 20_000 + "1;", "cpp-limit", "nests too deeply", id="signs"
+        ),
+        ("for (int i = 0;; ++i) Input(std::to_string(i).c_str());", "cpp-limit", "512 tensors"),
+        (
+            "for (int i = 0; i < 40; ++i)"
+            " Input(std::to_string(i).c_str()).DataTypeList({ge::DT_INT8, ge::DT_BOOL});",
+            "cpp-limit",
+            "1,099,511,627,776 rows",
+        ),
+    ],
+)
+def test_a_refusal(fault_of, body, rule, words):
+    finding = fault_of(body)
+    assert (finding.rule, finding.span.line) == (rule, 8)
+    assert words in finding.message
+
+
+def test_a_macro_bomb(fault_of):
+    finding = fault_of(
+        "int n = " + "TWO(" * 40 + "1" + ")" * 40 + ";", before="#define TWO(x) x + x"
+    )
+    assert (finding.rule, finding.span.line) == ("cpp-limit", 8)
+
+
+def test_a_type_that_doubles(fault_of):
+    before = "template <class T> void Grow(T x) { Grow(std::make_pair(x, x)); }"
+    assert "parts" in fault_of("Grow(1);", before=before).message
+
+
+def test_a_file_that_includes_itself(fault_of):
+    assert "#include nests" in fault_of("", before='#include "demo_def.cpp"').message
+
+
+def test_a_slip_in_a_dtype_is_mended(fault_of):
+    finding = fault_of('Input("x").DataType({ge::DT_INT8, ge::DT_FLOAT32});')
+    assert (finding.span[1:], finding.replacement) == ((8, 35, 14), "ge::DT_FLOAT")
+
+
+def test_a_fault_in_a_helper_shows_the_call(fault_of):
+    finding = fault_of("Help();", before="void Help() { Missing(); }")
+    assert (finding.span.line, finding.related[0].span.line) == (2, 8)
+
+
+def test_a_declaration_with_no_definition(fault_of):
+    assert "its body is not" in fault_of("Help();", before="void Help();").message
+    assert (
+        "its value is not" in fault_of("int n = kCount;", before="extern const int kCount;").message
+    )
+
+
+def test_a_needed_declaration_that_does_not_parse(fault_of):
+    finding = fault_of("int n = kCount;", before="const int kCount = 1 2;")
+    assert (finding.rule, finding.span.line) == ("cpp-syntax", 2)
