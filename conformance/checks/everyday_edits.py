@@ -27,6 +27,7 @@ SpecEdit = Callable[[str, Op, random.Random], str]
 
 def check(places: Places) -> Iterator[Outcome]:
     folders = [f for repository in REPOSITORIES for f in imported_copy(places, repository)[1]]
+    folders = [folder for folder in folders if _has_tensors(folder)]
     draw = random.Random(places.seed)
     drawn = draw.sample(folders, 2 * DRAWN)
     for what, edit, some in (
@@ -37,6 +38,10 @@ def check(places: Places) -> Iterator[Outcome]:
         failures = [f"{f.relative_to(places.scratch)}: {fault}" for f, fault in faults if fault]
         claim = f"a {what} added with no new finding, no break and no unrelated line moved"
         yield tally(claim, len(some), failures)
+
+
+def _has_tensors(folder: Path) -> bool:
+    return any(b"dtype:" in path.read_bytes() for path in folder.glob("*.yaml"))
 
 
 def with_dtype(text: str, op: Op, draw: random.Random) -> str:
@@ -104,9 +109,9 @@ def _findings(folder: Path) -> set[tuple[str, str]]:
 
 def _moves_lines(change: Change) -> bool:
     """Whether any old line is gone or out of order, but for those that hold a list."""
-    if change.after is None:
-        return True
-    old, new = (change.before or b"").split(b"\n"), change.after.split(b"\n")
+    if change.before is None or change.after is None:
+        return change.after is None
+    old, new = change.before.split(b"\n"), change.after.split(b"\n")
     if change.path.endswith(".json"):
         return not _within(*([line.rstrip(b",\r") for line in lines] for lines in (old, new)))
     return not _within((line for line in old if not _ABOUT_LISTS.search(line)), new)

@@ -24,42 +24,35 @@ def op_level(op: Op) -> Target:
     """The ports to declare on the op: the most common signature, less what some SoC lacks."""
     targets = list(op.targets.values())
     inputs, outputs = Counter((t.inputs, t.outputs) for t in targets).most_common(1)[0][0]
-    shared_inputs: list[Tensor] = []
-    common_inputs = list(_common(inputs, [target.inputs for target in targets]))
-    for tensor in common_inputs:
-        shared_inputs.append(_followed(tensor, shared_inputs + common_inputs))
-    shared_outputs = tuple(
-        _followed(tensor, shared_inputs)
-        for tensor in _common(outputs, [target.outputs for target in targets])
-    )
-    return Target("", tuple(shared_inputs), shared_outputs, {})
+    inputs = tuple(_common(inputs, [target.inputs for target in targets]))
+    outputs = tuple(_common(outputs, [target.outputs for target in targets]))
+    # Follow copies the op-level lists, so an input must have those that its followers need.
+    leaders = {tensor.name: tensor for tensor in inputs}
+    for follower in (*inputs, *outputs):
+        if follower.follow and (leader := leaders.get(follower.follow.input)):
+            leaders[leader.name] = replace(
+                leader,
+                dtypes=(follower if _follows(follower, "dtype") else leader).dtypes,
+                formats=(follower if _follows(follower, "format") else leader).formats,
+            )
+    return Target("", tuple(leaders.values()), outputs, {})
 
 
 def _common(tensors: Sequence[Tensor], everywhere: list[tuple[Tensor, ...]]) -> Iterator[Tensor]:
     for tensor, *others in zip(tensors, *everywhere, strict=False):
         if any(other.name != tensor.name for other in others):
             return
+        # Follow works only at op level.
+        tensor = next((each for each in (tensor, *others) if each.follow), tensor)
         for key in _STICKY:
             if any(getattr(other, key) is None for other in others):
                 tensor = replace(tensor, **{key: None})
         yield tensor
 
 
-def _followed(tensor: Tensor, inputs: Sequence[Tensor]) -> Tensor:
-    """A tensor as Follow leaves it at op level, whatever lists it declared."""
-    leader = _leader(tensor, inputs)
-    if leader is None:
-        return tensor
-    return replace(
-        tensor,
-        dtypes=leader.dtypes if _follows(tensor, "dtype") else tensor.dtypes,
-        formats=leader.formats if _follows(tensor, "format") else tensor.formats,
-    )
-
-
 def _leader(tensor: Tensor, inputs: Sequence[Tensor]) -> Tensor | None:
-    name = tensor.follow and tensor.follow.input
-    return next((other for other in inputs if other.name == name), None) if name else None
+    name = tensor.follow.input if tensor.follow else None
+    return next((other for other in inputs if other.name == name), None)
 
 
 def _follows(tensor: Tensor, kind: str) -> bool:
@@ -88,7 +81,8 @@ def stated_ports(target: Target, base: Target | None = None) -> list[Port]:
                 for method, kind in (("DataType", "dtype"), ("Format", "format")):
                     if _follows(tensor, kind):
                         del columns[method]
-            ports.append(Port(direction, tensor, columns, tensor.to in input_names))
+            stated = replace(tensor, follow=None) if base else tensor
+            ports.append(Port(direction, stated, columns, tensor.to in input_names))
     return ports
 
 

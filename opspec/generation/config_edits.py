@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
+from tree_sitter import Node
+
 from opspec.cpp.layout import ConfigCall, Layout, ListKey
 from opspec.emit.cpp import add_config, alike, config_lines, named_lists
 from opspec.emit.cpp_lists import camel_case, claim_name
@@ -16,7 +18,7 @@ from opspec.generation.edits import (
     margin_at,
     removal,
 )
-from opspec.generation.syntax import Syntax
+from opspec.generation.syntax import Syntax, declared_name, operands, range_of, text_of
 from opspec.model import Op, Target
 
 _RECEIVER = re.compile(rb"[\w>.-]*AICore\(\)\.|[\w>.-]*\Z")
@@ -27,17 +29,19 @@ class NotInPlace(Exception):
 
 
 def twin_lines(data: bytes, layout: Layout, old: Op, new: Op) -> Iterator[Edit]:
-    """An AddConfig line for each new SoC that can share the config of an old one."""
+    """An AddConfig line for each new SoC, after that of an old SoC whose config it can share."""
+    calls = sorted(_calls_in_force(layout), key=lambda call: call.direct)
     for soc, target in new.targets.items():
-        twins = [
-            call
-            for call in _calls_in_force(layout)
-            if soc not in old.targets and call.statement and call.call and not call.conditional
-            if replace(new.targets.get(call.soc, old.targets[call.soc]), soc=soc) == target
-        ]
-        twins.sort(key=lambda call: (call.soc_literal is not None, call.direct))
-        if twins and (twins[-1].soc_literal or twins[-1].direct):
-            yield _after(data, twins[-1], [_statement(data, twins[-1], soc, twins[-1].config)])
+        for call in reversed(calls) if soc not in old.targets else ():
+            twin = replace(new.targets.get(call.soc, old.targets[call.soc]), soc=soc)
+            runs_once = (call.soc_literal or call.direct) and not call.conditional
+            if twin == target and runs_once and call.statement and call.call:
+                head = b"".join(data[call.statement.start : call.call.start].split())
+                if receiver := _RECEIVER.match(head):
+                    start = margin_at(data, call.statement.start) + receiver[0]
+                    line = f"{start.decode()}{add_config(soc, call.config)};"
+                    yield lines_after(data, call.statement.end, [line])
+                    break
 
 
 def removed_lines(data: bytes, layout: Layout, new: Op) -> Iterator[Edit]:
@@ -53,8 +57,7 @@ def removed_lines(data: bytes, layout: Layout, new: Op) -> Iterator[Edit]:
 def new_configs(syntax: Syntax, layout: Layout, new: Op, base: Target) -> Iterator[Edit]:
     """A config of its own for each kind of new SoC. `base` has the op-level ports."""
     old_socs = {call.soc for call in layout.configs}
-    anchor = last_plain_call(layout)
-    margin = _margin(syntax.data, anchor)
+    end, margin = _after_configs(syntax, layout)
     taken = set(syntax.names)
     for group in alike([target for soc, target in new.targets.items() if soc not in old_socs]):
         ports = stated_ports(group[0], base)
@@ -62,20 +65,38 @@ def new_configs(syntax: Syntax, layout: Layout, new: Op, base: Target) -> Iterat
         taken.update(lists.names.values())
         name = claim_name(camel_case("config", group[0].soc), taken)
         lines = [*lists.declarations(margin), *config_lines(new, group, ports, name, lists, margin)]
-        yield _after(syntax.data, anchor, lines if len(lines) == len(group) else ["", *lines])
+        yield lines_after(syntax.data, end, ["", *lines])
 
 
-def bare_config(data: bytes, layout: Layout, soc: str) -> Edit:
-    """A SoC with no config, which shows what the op-level ports are."""
-    anchor = last_plain_call(layout)
-    return _after(data, anchor, [_statement(data, anchor, soc, None)])
+def last_line(syntax: Syntax, layout: Layout, soc: str, config: str | None) -> Edit:
+    """An AddConfig line after all the others."""
+    end, margin = _after_configs(syntax, layout)
+    return lines_after(syntax.data, end, [f"{margin}this->AICore().{add_config(soc, config)};"])
 
 
-def last_plain_call(layout: Layout) -> ConfigCall:
-    calls = [c for c in layout.configs if c.direct and c.statement and c.call and not c.conditional]
-    if not calls:
+def local_configs(syntax: Syntax, layout: Layout) -> list[str]:
+    """The names of the constructor's own configs."""
+    return [
+        declared_name(node).decode(errors="replace")
+        for node in _statements(syntax, layout)
+        if text_of(node.child_by_field_name("type")).endswith(b"OpAICoreConfig")
+    ]
+
+
+def _statements(syntax: Syntax, layout: Layout) -> list[Node]:
+    if layout.constructor_body is None:
         raise NotInPlace
-    return calls[-1]
+    return operands(syntax.node_at(layout.constructor_body))
+
+
+def _after_configs(syntax: Syntax, layout: Layout) -> tuple[int, str]:
+    """Where in the constructor to add a SoC, and with what indentation."""
+    calls = [call for call in layout.configs if call.direct and not call.conditional]
+    plain = [node for node in _statements(syntax, layout) if not node.type.startswith("preproc")]
+    places = [call.statement for call in calls if call.statement] or list(map(range_of, plain))
+    if not places:
+        raise NotInPlace
+    return places[-1].end, margin_at(syntax.data, places[-1].start).decode()
 
 
 def own_ports(syntax: Syntax, layout: Layout, new: Op, unmet: Collection[ListKey]) -> list[Edit]:
@@ -113,7 +134,7 @@ def _restated(
     first = calls[0]
     if not all(call.soc_literal and call.statement for call in calls) or first.statement is None:
         raise NotInPlace
-    margin = _margin(data, first)
+    margin = margin_at(data, first.statement.start).decode()
     lists = named_lists({first.soc: ports}, taken)
     taken.update(lists.names.values())
     name = str(first.config) if is_own else claim_name(camel_case("config", first.soc), taken)
@@ -138,20 +159,3 @@ def _without(data: bytes, layout: Layout, call: ConfigCall) -> Edit:
         return removal(data, *call.statement)
     dot = data.rindex(b".", call.statement.start, call.call.start)
     return Edit(len(data[:dot].rstrip()), call.call.end, b"")
-
-
-def _statement(data: bytes, like: ConfigCall, soc: str, config: str | None) -> str:
-    """A statement that adds `soc`, on the receiver that `like` uses."""
-    head = data[like.statement.start : like.call.start] if like.statement and like.call else b""
-    receiver = _RECEIVER.match(b"".join(head.split()))
-    if receiver is None:
-        raise NotInPlace
-    return f"{_margin(data, like)}{receiver[0].decode()}{add_config(soc, config)};"
-
-
-def _margin(data: bytes, call: ConfigCall) -> str:
-    return margin_at(data, call.statement.start if call.statement else 0).decode()
-
-
-def _after(data: bytes, call: ConfigCall, lines: Sequence[str]) -> Edit:
-    return lines_after(data, call.statement.end if call.statement else 0, lines)

@@ -90,7 +90,7 @@ def _in_place(draft: _Draft, goal: Op) -> Iterator[_Draft]:
         return
     for approach in Approach:
         with suppress(NotInPlace):
-            yield _with_new_configs(_with_lists(draft, goal, approach), goal)
+            yield _with_new_socs(_with_lists(draft, goal, approach), goal)
 
 
 def _differs_only_in_lists_and_socs(old: Op, new: Op) -> bool:
@@ -124,14 +124,21 @@ def _with_lists(draft: _Draft, goal: Op, approach: Approach) -> _Draft:
     return draft.edited(edits + config_edits.own_ports(draft.syntax, draft.layout, goal, unmet))
 
 
-def _with_new_configs(draft: _Draft, goal: Op) -> _Draft:
-    socs = [soc for soc in goal.targets if soc not in draft.model().targets]
-    if not socs:
+def _with_new_socs(draft: _Draft, goal: Op) -> _Draft:
+    """Each SoC takes a config that the constructor has, or none, or else gets a new one."""
+    op_level = Target("", (), (), {})
+    for soc in [soc for soc in goal.targets if soc not in draft.model().targets]:
+        for config in (None, *config_edits.local_configs(draft.syntax, draft.layout)):
+            trial = draft.edited([config_edits.last_line(draft.syntax, draft.layout, soc, config)])
+            target = trial.op.targets.get(soc) if trial.op else None
+            if target and config is None:
+                op_level = target
+            if target == goal.targets[soc]:
+                draft = trial
+                break
+    if goal.targets.keys() <= draft.model().targets.keys():
         return draft
-    probe = draft.edited([config_edits.bare_config(draft.data, draft.layout, socs[0])])
-    base = probe.op.targets.get(socs[0]) if probe.op else None
-    base = base or Target("", (), (), {})
-    return draft.edited(config_edits.new_configs(draft.syntax, draft.layout, goal, base))
+    return draft.edited(config_edits.new_configs(draft.syntax, draft.layout, goal, op_level))
 
 
 def _rewritten(draft: _Draft, goal: Op) -> _Draft:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from statistics import mode
 from typing import Any
 
 from opspec.companions.json_text import children
@@ -26,7 +27,7 @@ class Restyler:
 
     def patched(self, text: str, old: Any, new: Any, margin: str | None = None) -> str:
         """`text`, which spells `old`, changed to spell `new`. With no `margin`, it is one line."""
-        if same(old, new):
+        if old is new or same(old, new):
             return text
         if old and isinstance(old, dict) and isinstance(new, dict) and old.keys() <= new.keys():
             return self._patched_object(text, old, new)
@@ -43,14 +44,13 @@ class Restyler:
         extents = list(children(text, 0).values())
         opening, closing = text[: extents[0].start], text[extents[-1].end :]
         gaps = [text[one.end : two.start] for one, two in pairwise(extents)]
-        usual = gaps[-1] if gaps else "," + (opening[1:] or " ")
-        pieces = [opening]
-        for position, (index, value) in enumerate(new):
-            if position:
-                follows_on = new[position - 1][0] == index - 1
-                pieces.append(gaps[index - 1] if follows_on else usual)
-            pieces.append(self._child(text, extents[index], old[index], value))
-        return "".join([*pieces, closing])
+        gaps.append(mode(gaps or ["," + (opening[1:] or " ")]))
+        pieces, gap = [opening], gaps[-1]
+        for index, value in new:
+            # Gaps differ in a file that was typed. What is put into one has it on both sides.
+            gap = gaps[index] if value is old[index] or len(new) == len(old) else gap
+            pieces += [self._child(text, extents[index], old[index], value), gap]
+        return "".join([*pieces[:-1], closing])
 
     def _patched_object(self, text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
         pieces, done = [], 0

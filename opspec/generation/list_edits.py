@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from opspec.cpp.layout import ListKey, Range
+from opspec.cpp.layout import ListKey, ListSource, Range
 from opspec.emit.cpp_lists import Column, NamedLists, Use
 from opspec.emit.cpp_text import dtype_text, format_text
 from opspec.generation.demands import Demand, Values
@@ -35,11 +35,12 @@ class ListEdits(NamedTuple):
 
 
 def list_edits(demands: Sequence[Demand], syntax: Syntax, approach: Approach) -> ListEdits:
-    by_site: defaultdict[object, list[Demand]] = defaultdict(list)
+    by_site: defaultdict[object, defaultdict[ListSource, list[Demand]]]
+    by_site = defaultdict(lambda: defaultdict(list))
     for demand in demands:
-        by_site[demand.site.argument.start_byte if demand.site else demand.key].append(demand)
+        by_site[demand.site or demand.key][demand.source].append(demand)
     chosen, unmet = [], []
-    for sharing in by_site.values():
+    for sharing in (group for sources in by_site.values() for group in sources.values()):
         values = Counter(demand.values for demand in sharing).most_common(1)[0][0]
         chosen.append(next(demand for demand in sharing if demand.values == values))
         unmet += [demand.key for demand in sharing if demand.values != values and demand.counts]
@@ -57,7 +58,7 @@ def list_edits(demands: Sequence[Demand], syntax: Syntax, approach: Approach) ->
     for demand, need in zip(chosen, needs, strict=True):
         if need is not None and all(votes[p].most_common(1)[0][0] == c for p, c in need.items()):
             edits |= {edit.start: edit for edit in _source_edits(demand, syntax.data)}
-        elif demand.site:
+        elif demand.site and len(by_site[demand.site]) == 1:  # not in a helper for several SoCs
             restated.append((demand.site, demand))
         else:
             unmet.append(demand.key)
@@ -96,15 +97,28 @@ def _source_edits(demand: Demand, data: bytes) -> Iterator[Edit]:
     prefix = next((found[1] for text in spellings if (found := _PREFIX.fullmatch(text))), b"ge::")
     spell = dtype_text if _type(demand) == "DataType" else format_text
     texts = [known.get(value) or spell(value, prefix.decode()).encode() for value in demand.values]
-    if source.braces:
-        wanted = [
-            text if old is None else old for old, text in zip(demand.kept, texts, strict=True)
-        ]
-        yield relisted(data, source.elements, source.braces.end - 1, wanted)
+    if braces := source.braces:
+        # Values at the new rows keep parallel lists lined up. Where that touches more lines and
+        # no comment depends on it, a repeated value goes at the end of its run instead.
+        plans = [demand.kept]
+        if b"/" not in data[slice(*braces)]:
+            plans.append(alignment(source.values, demand.values))
+        lists = (
+            [t if old is None else old for old, t in zip(kept, texts, strict=True)]
+            for kept in plans
+        )
+        edits = (relisted(data, source.elements, braces.end - 1, wanted) for wanted in lists)
+        yield min(edits, key=lambda edit: _new_lines(data, edit))
         return
     yield Edit(*source.elements[0], texts[0])
     if source.count:
         yield Edit(*source.count, b"%d" % len(texts))
+
+
+def _new_lines(data: bytes, edit: Edit) -> int:
+    return (
+        Counter(edit.text.splitlines()) - Counter(data[edit.start : edit.end].splitlines())
+    ).total()
 
 
 def _with_guessed_source(demand: Demand, syntax: Syntax) -> Demand:

@@ -45,7 +45,7 @@ class _Matcher(SequenceMatcher[bytes]):
     """
 
     def __init__(self, old: Lines, new: Lines) -> None:
-        super().__init__()
+        super().__init__(None, [], [])
         self._old, self._new = old, new
 
     def get_matching_blocks(self) -> list[Match]:

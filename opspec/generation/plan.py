@@ -14,7 +14,7 @@ from opspec.companions.folder import Companions, read_companions
 from opspec.companions.locate import soc_of
 from opspec.findings import Finding, Span
 from opspec.generation.acceptance import Acceptance
-from opspec.generation.companions import BINARY, KINDS, Kind, faults, mended
+from opspec.generation.companions import BINARY, KINDS, PROTO, Kind, faults, mended
 from opspec.generation.creation import absent_files
 from opspec.generation.definition import changed_definition, goal_of, new_definition
 from opspec.generation.edits import encoded
@@ -126,7 +126,10 @@ class _Planner:
     def _report_unreadable(self, companions: Companions) -> None:
         suffixes = tuple(kind.suffix for kind in KINDS if kind.name not in self._off)
         own = (f for f in companions.unreadable if f.span.path.endswith(suffixes))
-        self.findings += self._acceptance.open(own)
+        for finding in self._acceptance.open(own):
+            # A header may be sound C++ that we cannot follow, and must not hold its op up for good.
+            is_header = finding.span.path.endswith(PROTO.suffix)
+            self.findings.append(_by_hand(finding) if is_header else finding)
 
     def _plan_companion(self, kind: Kind, file: Any) -> None:
         space, path = self._space, file.source.path

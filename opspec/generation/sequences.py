@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from opspec.emit.cpp_text import LINE_WIDTH
 from opspec.generation.edits import Edit, Range, line_end, line_start, margin_at, newline_at
@@ -13,6 +13,7 @@ Item = int | bytes
 """The index of an item that stays, or the text of a new one."""
 
 _COMMENT = re.compile(rb"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_PLAIN_BREAK = re.compile(rb",[ \t]*\r?\n[ \t]*")
 _PLAIN_GAP = re.compile(rb"[ \t]*,[ \t]*")
 
 
@@ -77,6 +78,9 @@ class _Layout:
         else:
             self.margin = re.sub(rb"[^\t]", b" ", self.head)
 
+    def fills_lines(self, run: Sequence[bytes]) -> bool:
+        return self.wraps and len(run) % self.per_line == 0
+
     @property
     def line_break(self) -> bytes:
         return b"," + self.newline + self.margin
@@ -95,9 +99,7 @@ def relisted(data: bytes, items: Sequence[Range], closing: int, wanted: Sequence
             runs.setdefault(before, []).append(item)
 
     kept = {item for item in wanted if isinstance(item, int)}
-    pieces = _run(runs.get(-1, []), layout)
-    if pieces and layout.wraps and len(pieces) >= layout.per_line:
-        pieces[-1].gap = layout.line_break
+    pieces = _run(runs.get(-1, []), layout, layout.fills_lines(runs.get(-1, [])))
     for index, ((start, end), gap) in enumerate(zip(items, gaps, strict=True)):
         is_last = index == len(items) - 1
         if index not in kept:
@@ -105,22 +107,24 @@ def relisted(data: bytes, items: Sequence[Range], closing: int, wanted: Sequence
                 _drop(pieces[-1], gap, is_last)
             continue
         pieces.append(_Piece(data[start:end], gap))
-        if run := _run(runs.get(index, []), layout):
-            # Several short runs widen a grid by a column; a lone one leaves its lines as they are.
-            room = layout.per_line - layout.on_line[index]
-            fits = len(run) <= room or (len(runs) > 1 and len(run) < layout.per_line)
-            _attach(pieces[-1], run, layout, is_last, own_line=layout.wraps and not fits)
+        if texts := runs.get(index):
+            # Several short runs widen a grid by a column; a lone one leaves it as wide as it is.
+            spills = len(runs) == 1 and layout.on_line[index] + len(texts) > layout.per_line
+            own_line = (is_last or b"\n" in gap) and (
+                layout.fills_lines(texts) or (layout.wraps and is_last and spills)
+            )
+            run = _run(texts, layout, own_line)
+            _attach(pieces[-1], run, layout, is_last, own_line)
             pieces += run
     _punctuate(pieces)
     _wrap(pieces, layout, line_end(data, closing) - closing)
     return Edit(items[0][0], closing, b"".join(piece.text + piece.gap for piece in pieces))
 
 
-def _run(texts: Sequence[bytes], layout: _Layout) -> list[_Piece]:
+def _run(texts: Sequence[bytes], layout: _Layout, own_lines: bool) -> list[_Piece]:
     pieces = [_Piece(text, layout.separator, new=True) for text in texts]
-    if layout.wraps:
-        for piece in pieces[layout.per_line - 1 : -1 : layout.per_line]:
-            piece.gap = layout.line_break
+    for piece in pieces[layout.per_line - 1 :: layout.per_line] if own_lines else ():
+        piece.gap = layout.line_break
     return pieces
 
 
@@ -171,21 +175,23 @@ def _punctuate(pieces: Sequence[_Piece]) -> None:
 
 
 def _wrap(pieces: Sequence[_Piece], layout: _Layout, tail: int) -> None:
-    """Breaks the lines that new items have made too long, and no other."""
+    """Breaks the lines that new items have made too long. A short remainder joins the next line."""
     if layout.width is None:
         return
-    numbers = [0]
-    for piece in pieces:
-        numbers.append(numbers[-1] + (b"\n" in piece.gap))
-    column = len(layout.head)
-    for _, numbered in groupby(zip(numbers, pieces, strict=False), key=lambda pair: pair[0]):
-        line = [piece for _, piece in numbered]
-        grown = any(piece.new for piece in line)
-        for piece, following in pairwise(line):
-            column += len(piece.text) + len(piece.gap)
-            ends_list = following is pieces[-1] and b"\n" not in following.gap
-            after = len(following.gap) + tail if ends_list else 1
-            overlong = column + len(following.text) + after > layout.width
-            if grown and overlong and _PLAIN_GAP.fullmatch(piece.gap):
-                piece.gap, column = layout.line_break, len(layout.margin)
-        column = len(line[-1].gap.rpartition(b"\n")[2])
+    column, grown, spilt = len(layout.head), False, False
+    for piece, following in pairwise(pieces):
+        column += len(piece.text)
+        grown = grown or piece.new
+        if spilt and _PLAIN_BREAK.fullmatch(piece.gap):
+            if column - len(layout.margin) < (layout.width - len(layout.margin)) / 2:
+                piece.gap = layout.separator
+            spilt = False
+        if b"\n" in piece.gap:
+            column, grown, spilt = len(piece.gap.rpartition(b"\n")[2]), False, False
+            continue
+        column += len(piece.gap)
+        ends_list = following is pieces[-1] and b"\n" not in following.gap
+        after = len(following.gap) + tail if ends_list else 1
+        overlong = column + len(following.text) + after > layout.width
+        if (grown or following.new) and overlong and _PLAIN_GAP.fullmatch(piece.gap):
+            piece.gap, column, spilt = layout.line_break, len(layout.margin), True
