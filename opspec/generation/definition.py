@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 from opspec.companions.drift.spec_cpp import check_spec_against_cpp
 from opspec.cpp.layout import Layout, read_layout
@@ -16,7 +17,7 @@ from opspec.generation.demands import demands, ports
 from opspec.generation.edits import Edit, applied, encoded
 from opspec.generation.list_edits import Approach, list_edits
 from opspec.generation.losses import Loss, model_losses, text_losses
-from opspec.generation.rewrite import rewritten
+from opspec.generation.rewrite import rewritten, unused_constants
 from opspec.generation.syntax import Syntax
 from opspec.generation.workspace import Refusal, Workspace
 from opspec.model import Op, Target
@@ -60,16 +61,26 @@ def new_definition(path: str, spec: Op, space: Workspace) -> bytes:
     return _verified(_Draft(path, spec.name, data, space), spec.without_spec_parts()).data
 
 
-def changed_definition(path: str, spec: Op, cpp: Op, space: Workspace) -> tuple[bytes, list[Loss]]:
-    """The new file, and what it loses."""
+class Changed(NamedTuple):
+    data: bytes
+    losses: list[Loss]
+    unused: list[str]  # constants outside the class that it no longer needs
+
+
+def changed_definition(path: str, spec: Op, cpp: Op, space: Workspace) -> Changed:
     original = _Draft(path, spec.name, space.tree.read(path), space)
     goal = goal_of(spec, cpp)
     if original.op is None:
         raise Refusal(cpp.span, f"{spec.name} is not defined in this file alone", _BY_HAND)
     drafts = (d for d in _in_place(original, goal) if d.op == goal and d.others == original.others)
     draft = next(drafts, None) or _verified(_rewritten(original, goal), goal)
-    losses = [*model_losses(cpp, goal), *text_losses(path, original.data, draft.data)]
-    return draft.data, losses + list(_unsaid(original.op, draft.model()))
+    losses = [
+        *model_losses(cpp, goal),
+        *text_losses(path, original.data, draft.data),
+        *_unsaid(original.op, draft.model()),
+    ]
+    unused = unused_constants(draft.syntax) - unused_constants(original.syntax)
+    return Changed(draft.data, losses, sorted(unused))
 
 
 def goal_of(spec: Op, cpp: Op) -> Op:

@@ -48,11 +48,12 @@ def demands(
     new_stride = math.prod(len(set(getattr(new_ports[key[1:3]], key.role))) for key in axes)
     kept_rows = alignment(_column_rows(old, axes, old_stride), _column_rows(new, axes, new_stride))
 
+    old_length = len(old.rows) // old_stride
     for key in keys:
         before, after = old_ports[key[1:3]], new_ports[key[1:3]]
         values: Values | None = getattr(after, key.role)
         site = syntax.site(key, before.span.line)
-        source = lists.get(key) or _ignored_list(site, syntax, len(old.rows) // old_stride)
+        source = lists.get(key) or _ignored_list(site, syntax, old_length)
         if values is None or source is None or source.followed:
             continue
         if key.role != "unknown_formats" and source.axis:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import compress
 from typing import Any, NamedTuple
 
 from opspec.companions.binary_json import BinaryJson
@@ -14,6 +15,7 @@ from opspec.generation.entry_names import EntryNames
 from opspec.generation.entry_shapes import SIDES, dtype_of, tensors_of
 from opspec.model import Op, Target
 
+_MOST_COMPARED = 256
 _Key = tuple[str | None, ...]
 """The dtypes of the tensors by which a kernel is looked up."""
 
@@ -38,13 +40,14 @@ def new_entries(file: BinaryJson, op: Op, target: Target) -> Iterator[NewEntry]:
         rows_by_key.setdefault(tuple(cells[at][0] for at in positions), []).append(row)
 
     names, tied = EntryNames(op.name, old), _attrs_naming_dtypes(old)
+    neighbours = _Neighbours(list(by_key))
     missing, served, after = set(missing_rows), set(), -1
     for key, rows in rows_by_key.items():
         after = by_key[key][-1] if key in by_key else after
         if rows[0] not in missing:
             continue
         # A neighbour may come in variants, for each format or value of an attribute.
-        for number in by_key[max(by_key, key=lambda other: _likeness(key, other))]:
+        for number in by_key[neighbours.nearest(key)]:
             entry = _for_row(old[number], target, _nearest_row(old[number], target, rows), tied)
             if (identity := _identity(entry)) not in served:
                 served.add(identity)
@@ -52,8 +55,23 @@ def new_entries(file: BinaryJson, op: Op, target: Target) -> Iterator[NewEntry]:
                 yield NewEntry(entry, number, after)
 
 
-def _likeness(key: _Key, other: _Key) -> int:
-    return sum(map(_dtype_likeness, key, other))
+class _Neighbours:
+    """Finds the key most like a new one, without comparing it with each of thousands."""
+
+    def __init__(self, keys: Sequence[_Key]) -> None:
+        self._keys = keys
+        self._known = [set(column) for column in zip(*keys, strict=True)]
+        self._groups: dict[tuple[bool, ...], dict[_Key, list[_Key]]] = {}
+
+    def nearest(self, key: _Key) -> _Key:
+        """It should differ only where `key` has a dtype that is new to its tensor."""
+        familiar = tuple(dtype in known for dtype, known in zip(key, self._known, strict=True))
+        if familiar not in self._groups:
+            groups = self._groups[familiar] = {}
+            for other in self._keys:
+                groups.setdefault(tuple(compress(other, familiar)), []).append(other)
+        group = self._groups[familiar].get(tuple(compress(key, familiar)), self._keys)
+        return max(group[:_MOST_COMPARED], key=lambda other: sum(map(_dtype_likeness, key, other)))
 
 
 @cache

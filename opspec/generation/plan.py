@@ -22,6 +22,7 @@ from opspec.generation.losses import Loss
 from opspec.generation.mending import Task
 from opspec.generation.workspace import Change, Refusal, Workspace
 from opspec.model import snake_case
+from opspec.phrases import listed
 from opspec.project import Definition
 from opspec.rules.companions import PROTO_DEFAULT, PROTO_OPTIONALITY
 from opspec.rules.generation import EDIT_BY_HAND, NEEDS_FORCE, REMOVED, SETTLED_BY_SPEC
@@ -105,9 +106,13 @@ class _Planner:
             self._require_no_definition(path)
             space.plan(path, new_definition(path, spec, space))
         elif check_spec_against_cpp(goal_of(spec, cpp), cpp):
-            data, losses = changed_definition(cpp.span.path, spec, cpp, space)
+            data, losses, unused = changed_definition(cpp.span.path, spec, cpp, space)
             space.plan(cpp.span.path, data)
             self._report(losses)
+            if unused:
+                message = f"{spec.name} no longer uses {listed(f'`{name}`' for name in unused)}"
+                help = "delete what nothing uses: outside the class, `generate` removes nothing"
+                self.findings.append(EDIT_BY_HAND.at(Span(cpp.span.path), message, help))
 
     def _require_no_definition(self, path: str) -> None:
         name = self._spec.name

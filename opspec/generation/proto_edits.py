@@ -74,13 +74,17 @@ class _Chain:
     def _replace(self, extent: Extent, text: str) -> Edit:
         return Edit(*self._range(extent), encoded(text, b"\n"))
 
+    def _before(self, item: Item) -> Extent:
+        """The link of the chain that comes before an item."""
+        registration = self._registration
+        if position := registration.items.index(item):
+            return registration.items[position - 1].extent
+        opening_end = self._source.text.index(")", registration.name.extent.end) + 1
+        return Extent(registration.extent.start, opening_end)
+
     def order_edits(self) -> Iterator[Edit]:
         registration, op = self._registration, self._task.op
-        # With no item of its kind yet, a new one goes after those of the kinds before.
-        anchor = Extent(
-            registration.extent.start,
-            self._source.text.index(")", registration.name.extent.end) + 1,
-        )
+        anchor = self._before(registration.items[0])
         for kind, declared, given in sides(registration, op):
             if self._task.has(rules.PROTO_TENSORS) and out_of_place(declared, given) is not None:
                 wanted = [
@@ -103,6 +107,9 @@ class _Chain:
     def _arranged(
         self, noun: str, given: Sequence[Item], wanted: Sequence[_Wanted], anchor: Extent
     ) -> Iterator[Edit]:
+        """`anchor` is what a new first item follows if there are no `given` ones."""
+        if given:
+            anchor = self._before(given[0])
         by_name = {item.arguments[0].text: item for item in given}
         names = [item.name for item in wanted]
         kept = alignment([item.arguments[0].text for item in given], names)

@@ -1,5 +1,6 @@
 """Any change but the everyday ones: a new constructor body, in a file that otherwise stays."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from tree_sitter import Node
@@ -19,6 +20,7 @@ from opspec.generation.syntax import (
 )
 from opspec.model import Op
 
+_CONSTANT = re.compile(rb"static\b|const")
 _RECEIVERS = {
     setter.encode(): (role, receiver)
     for receiver, setters in ((b"this->", OP_CALLBACKS), (b"this->AICore().", AICORE_CALLBACKS))
@@ -51,6 +53,18 @@ def rewritten(syntax: Syntax, body_range: Range, class_range: Range | None, op: 
         *_removed(data, members, unused),
         *_preamble(syntax, body, op, code),
     ]
+
+
+def unused_constants(syntax: Syntax) -> set[str]:
+    """The file-level variables that no code in the file leads to."""
+    scopes = ("translation_unit", "declaration_list")
+    variables = [
+        node
+        for node in syntax.of_type("declaration")
+        if node.parent and node.parent.type in scopes and _CONSTANT.match(text_of(node))
+    ]
+    used = set(_reached(syntax.names_outside(variables), variables))
+    return {declared_name(node).decode(errors="replace") for node in variables if node not in used}
 
 
 def _members(syntax: Syntax, class_range: Range | None, body: Node) -> list[Node]:

@@ -106,3 +106,20 @@ def test_the_walk_through_works_as_typed(tmp_path):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     assert set(shown.splitlines()) <= set(done.stdout.splitlines())
+
+
+@pytest.mark.parametrize("name", ["amp_update_scale", "apply_adam_w", "sim_thread_exponential"])
+def test_a_folder_that_grew_is_like_a_new_one(write, tmp_path, name):
+    text = (SPECS / f"{name}.yaml").read_text()
+    spec = write("a.yaml", text)
+    api.generate(spec, output=tmp_path / "grown")
+    spec.write_text(
+        text.replace("float16, ", "float16, int8, ", 1).replace("950]", "950, kirinx90]", 1)
+    )
+    for folder in ("grown", "new"):
+        assert api.generate(spec, output=tmp_path / folder).ok
+    grown, new = (
+        {p.relative_to(tmp_path / f): p.read_bytes() for p in (tmp_path / f).rglob("*.json")}
+        for f in ("grown", "new")
+    )
+    assert grown == new

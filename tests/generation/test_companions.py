@@ -235,3 +235,26 @@ def test_the_readme_is_pointed_at_and_not_edited(mix):
     result = mix.run()
     assert (result.exit_code, path.read_text()) == (0, table)
     assert "README.md:5" in result.output
+
+
+def test_a_new_first_attribute_goes_ahead_of_one_among_the_tensors(mix):
+    mix.define(configs='Attr("b").Int(); AICore().AddConfig("ascend910b");')
+    path = put_proto(mix)
+    path.write_text(path.read_text().replace("  .OUTPUT", "  .REQUIRED_ATTR(b, Int)\n  .OUTPUT"))
+    mix.edit("attrs:\n", "attrs:\n  - {name: a, type: int}\n")
+    assert mix.generate(path=path) == ["+  .REQUIRED_ATTR(a, Int)"]
+
+
+def test_a_prototype_that_cannot_be_followed_holds_nothing_up(mix):
+    put_proto(mix.define(), more="#ifdef X\n  .ATTR(a, Int, 0)\n#endif\n")
+    mix.add_bfloat16()
+    result = mix.run()
+    assert (result.exit_code, "DT_BF16" in mix.cpp.read_text()) == (0, True)
+    assert "warning[edit-by-hand]" in result.output
+
+
+def test_overruling_a_default_that_differed_already_is_said(mix):
+    mix.define(configs='Attr("a").AttrType(OPTIONAL).Int(); AICore().AddConfig("ascend910b");')
+    path = put_proto(mix, more="  .ATTR(a, Type, DT_INT8)\n")
+    assert "warning[settled-by-spec]" in mix.run().output
+    assert ".ATTR(a, Type, DT_FLOAT)" in path.read_text()

@@ -129,3 +129,17 @@ def test_cpp_that_cannot_be_read_is_neither_replaced_nor_doubled(mix):
 def test_a_file_in_the_way_is_not_replaced(mix):
     mix.define().cpp.write_text("// Someone's notes.\n")
     assert "exists, but does not define Mix" in mix.refused("--force")
+
+
+def test_a_constant_that_a_rewrite_leaves_unused_is_named(mix):
+    constant = "static const std::vector<ge::DataType> kTypes = {ge::DT_FLOAT};"
+    mix.define('Input("x").DataType(kTypes);\n', above=constant).append(ATTR)
+    assert "Mix no longer uses `kTypes`" in mix.run().output
+    assert constant in mix.cpp.read_text()
+
+
+def test_a_soc_can_take_a_config_that_a_helper_filled(mix):
+    helper = "    void Add(OpAICoreConfig& c, const char* soc) { AICore().AddConfig(soc, c); }\n"
+    mix.define(configs='OpAICoreConfig c; // Ours.\nAdd(c, "ascend910b");', members=helper)
+    mix.edit("[ascend910b]", "[ascend910b, ascend950]")
+    assert mix.generate() == ['+this->AICore().AddConfig("ascend950", c);']
