@@ -29,7 +29,11 @@ def unsupported(what: str, help: str = "") -> Refusal:
 
 
 def invalid(message: str, help: str = "") -> Refusal:
-    return Refusal(INVALID_CPP, message, help or "the vendor's build would fail here too")
+    return Refusal(
+        INVALID_CPP,
+        message,
+        help or "mend it or, if your compiler accepts it, write it more plainly",
+    )
 
 
 def undefined(what: str) -> Refusal:

@@ -49,6 +49,10 @@ STEPS = "limit of 1,000,000 steps"
             "invalid-cpp",
             "changes its size",
         ),
+        ('Input("x") = Input("y");', "unsupported-cpp", "rename"),
+        ("[](auto... a) { return (1 + ...); }(1);", "invalid-cpp", "no parameter pack"),
+        ("int n = std::::max(1, 2);", "unsupported-cpp", "`std::::max`"),
+        ('Input("x").DataType({ge::DT_FLOAT;});', "cpp-syntax", "cannot parse"),
         ("throw 1;", "invalid-cpp", "throw"),
         ('static_assert(sizeof(int) == 2, "");', "invalid-cpp", "static_assert"),
         ("#error needs a SoC", "invalid-cpp", "needs a SoC"),
@@ -83,6 +87,18 @@ def test_a_refusal(fault_of, body, rule, words):
     assert words in finding.message
 
 
+@pytest.mark.parametrize(
+    "before",
+    [
+        "template <int... T> void Help(T... values) {}",
+        "template <class... +> void Help(int n) {}",
+        "a.b c.d(1); f(1) (2 3) 4;",
+    ],
+)
+def test_damaged_declarations(fault_of, before):
+    assert fault_of("Help(1);", before=before).span.line in (2, 8)
+
+
 def test_a_macro_bomb(fault_of):
     finding = fault_of(
         "int n = " + "TWO(" * 40 + "1" + ")" * 40 + ";", before="#define TWO(x) x + x"
@@ -114,6 +130,11 @@ def test_a_declaration_with_no_definition(fault_of):
     assert (
         "its value is not" in fault_of("int n = kCount;", before="extern const int kCount;").message
     )
+
+
+def test_an_overload_that_does_not_parse_is_not_passed_over(fault_of):
+    before = "void Help(int n, ?) {} void Help(double n) {}"
+    assert fault_of("Help(1);", before=before).rule == "cpp-syntax"
 
 
 def test_a_needed_declaration_that_does_not_parse(fault_of):

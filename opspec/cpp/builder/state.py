@@ -4,6 +4,7 @@ from typing import Any, NamedTuple, Self
 
 from opspec.cpp.interpreter.host import Call, HostClass
 from opspec.cpp.interpreter.values import Value
+from opspec.cpp.refusal import unsupported
 from opspec.cpp.syntax.nodes import Node
 from opspec.findings import Finding, Span
 from opspec.model import AttrType, AttrValue, Fill, Follow
@@ -104,6 +105,11 @@ class Port(State):
 
     def __str__(self) -> str:
         return f"{self.direction} `{self.name}`"
+
+    def assign(self, fresh: Self) -> None:
+        if str(fresh) != str(self):
+            raise unsupported(f"assigning {fresh} to {self}, which would rename it")
+        super().assign(fresh)
 
     def span_for(self, setting: str) -> Span:
         return span_of(self.calls[setting]) if setting in self.calls else self.span

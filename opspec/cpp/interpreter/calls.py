@@ -62,7 +62,7 @@ def _member_of(m: Machine, owner: Value, name: Node) -> Entity:
         refusal = UnresolvedName(word, members.known_names())
         refusal.message = f"`{owner.type}` has no member `{word}`"
         raise refusal
-    return entity.force() if type(entity) is Lazy else entity
+    return entity.force() if isinstance(entity, Lazy) else entity
 
 
 @handles("member")

@@ -4,7 +4,14 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from opspec.cpp.interpreter.convert import bind, unnarrowed
-from opspec.cpp.interpreter.functions import Choice, Overloads, enter, run_body, same_signature
+from opspec.cpp.interpreter.functions import (
+    Choice,
+    Overloads,
+    enter,
+    invoke,
+    run_body,
+    same_signature,
+)
 from opspec.cpp.interpreter.lookup import entity_of, type_of
 from opspec.cpp.interpreter.machine import ClassScope, Machine, Template
 from opspec.cpp.interpreter.ranking import all_convert
@@ -13,7 +20,7 @@ from opspec.cpp.interpreter.types import Type
 from opspec.cpp.interpreter.values import Braces, Object, Value
 from opspec.cpp.interpreter.variables import arguments, initial_value, initialized, variable_type
 from opspec.cpp.refusal import Refusal, invalid, unsupported
-from opspec.cpp.syntax.nodes import Node, last_word
+from opspec.cpp.syntax.nodes import CONVERSION, Node, last_word
 
 
 class Class(ClassScope):
@@ -87,6 +94,21 @@ class Class(ClassScope):
         for base in self.bases():
             if isinstance(base, Class):
                 base.check_copyable()
+
+    def converter(self, m: Machine, target: Type) -> Callable[[Value], Value] | None:
+        overloads = self.member(CONVERSION)
+        results = [
+            (type_of(m, each.function.result, each.scope), each)
+            for each in (overloads.declarations if overloads else ())
+            if not each.template
+        ]
+        exact = [each for result, each in results if result == target]
+        found = exact or [
+            each for result, each in results if result.bits and target.kind in ("int", "float")
+        ]
+        if len(found) != 1:
+            return None
+        return lambda this: invoke(m, Choice(found[0], found[0].scope, []), [], m.calls[-1], this)
 
     def accepts(self, m: Machine, type_: Type, args: list[Value], braced: bool) -> bool:
         self.complete()

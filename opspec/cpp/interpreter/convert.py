@@ -62,6 +62,8 @@ def convert(m: Machine, value: Value, type_: Type) -> Value:
         return from_braces(m, value, type_)
     if source == type_:
         return m.copy(value)
+    if isinstance(value, Object) and (converter := class_of(source).converter(m, type_)):
+        return convert(m, converter(value), type_)
     if rank(m, value, type_) is None:
         if kind == "array" and type_.args[0] is CHAR and isinstance(value, Text):
             return _char_array(m, value, type_)

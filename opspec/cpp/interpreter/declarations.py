@@ -1,5 +1,6 @@
 """Declarations. Outside a function they only note a name; its meaning waits until it is used."""
 
+import re
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -42,7 +43,7 @@ def declare(
     if kind in ("group", "piece"):
         for member in parts:
             if member.kind in ("broken", "unsupported") and not isinstance(scope, Class):
-                m.broken.append((node if kind == "piece" else member, member))
+                _note_broken(m, node if kind == "piece" else member, member, scope)
             declare(m, member, scope, heads)
     elif kind == "template":
         declare(m, parts[1], scope, [*(heads or []), parts[0]])
@@ -71,6 +72,22 @@ def declare(
             scope.names[word] = Lazy(lambda: _bindings(m, node))
     elif kind in ("unbalanced", "too deep") or (kind == "broken" and isinstance(scope, Class)):
         raise syntax_refusal(m, node)
+
+
+class _Broken(Lazy):
+    """A name whose declaration does not parse."""
+
+
+def _note_broken(m: Machine, declaration: Node, fault: Node, scope: Scope) -> None:
+    """Its name must not quietly find an outer variable or another overload."""
+
+    def refuse() -> None:
+        raise syntax_refusal(m, fault)
+
+    m.broken.append((declaration, fault))
+    head = m.unit.text[declaration.start : min(declaration.end, declaration.start + 300)]
+    if declared := re.match(rb"[^(={;]*[\w>][\s*&]+(\w+)\s*[(={[]", head):
+        scope.names[declared[1].decode()] = _Broken(refuse, declaration.start)
 
 
 def _bindings(m: Machine, node: Node) -> None:
@@ -148,7 +165,7 @@ def _add(m: Machine, node: Node, owner: Scope, scope: Scope, template: Parameter
     """Put a name in `owner`. Names in the declaration are looked up from `scope`."""
     word = last_word(node.parts[0])
     if node.kind == "function":
-        if "delete" in node.parts.specifiers:
+        if "delete" in node.parts.specifiers or isinstance(owner.names.get(word), _Broken):
             return
         is_constructor = isinstance(owner, Class) and word == owner.name
         overloads = owner.constructors if isinstance(owner, Class) and is_constructor else None

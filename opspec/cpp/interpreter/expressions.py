@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from opspec.cpp.interpreter.convert import cast, convert
+from opspec.cpp.interpreter.convert import blank, cast, convert
 from opspec.cpp.interpreter.lookup import (
     UnresolvedName,
     entity_of,
@@ -28,6 +28,7 @@ from opspec.cpp.interpreter.values import (
     boolean,
     truth,
 )
+from opspec.cpp.interpreter.variables import variable_type
 from opspec.cpp.refusal import Refusal, invalid, undefined, unsupported
 from opspec.cpp.syntax.nodes import Node, is_reference, last_word
 from opspec.model import float32
@@ -74,6 +75,8 @@ def _name(m: Machine, node: Node, scope: Scope) -> Value:
 def value_of(m: Machine, entity: Entity, name: Node, this: Value) -> Value:
     if isinstance(entity, Value):
         return entity
+    if isinstance(entity, Field) and m.unevaluated and not isinstance(this, Object):
+        return blank(m, variable_type(m, entity.variable, entity.owner))
     if isinstance(entity, Field) and isinstance(this, Object):
         if entity not in this.fields:
             raise undefined(f"{m.quoted(name)} is used before it is initialized")
@@ -182,6 +185,8 @@ def _fold(m: Machine, node: Node, scope: Scope) -> Value:
         isinstance(find(scope, word, node.start), Pack) for word in m.words(left)
     )
     pattern, initial = (left, right) if from_right else (right, left)
+    if pattern is None:
+        raise invalid(f"{m.quoted(node)} names no parameter pack")
     operands = [(pattern, inner) for inner in pack_scopes(m, pattern, scope)]
     if initial:
         operands.insert(len(operands) if from_right else 0, (initial, scope))

@@ -72,7 +72,7 @@ def resolve(m: Machine, path: Path, scope: Scope, position: int, required: bool 
             continue
         else:
             entity = find(scope, word, position) if word else m.globals
-        if type(entity) is Lazy:
+        if isinstance(entity, Lazy):
             entity = entity.force()
         if entity is None:
             if required:

@@ -165,6 +165,10 @@ class ClassScope(Scope):
         """How many members a braced list would fill; 0 if the class has constructors."""
         return 0
 
+    def converter(self, m: Machine, target: Type) -> Callable[[Value], Value] | None:
+        """This class's conversion operator that leads to a type."""
+        return None
+
     def accepts(self, m: Machine, type_: Type, args: list[Value], braced: bool) -> bool:
         """Whether these arguments convert to this class implicitly."""
         return False

@@ -30,6 +30,8 @@ def rank(m: Machine, value: Value, type_: Type) -> int | None:
         return EXACT
     if isinstance(value, Braces):
         return _rank_braces(m, value, type_)
+    if isinstance(value, Object) and source.scope.converter(m, type_):
+        return CONSTRUCTED
     if kind in ("int", "float"):
         if isinstance(value, Number) and source.kind != "enum class":
             widened = DOUBLE if source is FLOAT else promoted(source)

@@ -135,6 +135,11 @@ def standard(word: str) -> Entity:
     """What `std::word` stands for, or None."""
     if (entity := _NAMES.get(word)) is not None:
         return entity.copy() if isinstance(entity, Number) else entity
-    if word in _NOT_THE_LIBRARY or word[0].isdigit() or (word[0].isupper() and word[-2:] != "_C"):
+    if (
+        word in _NOT_THE_LIBRARY
+        or not word
+        or word[0].isdigit()
+        or (word[0].isupper() and word[-2:] != "_C")
+    ):
         return None
     return import_module("opspec.cpp.interpreter.library").NAMES.get(word)

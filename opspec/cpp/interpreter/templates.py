@@ -55,6 +55,8 @@ def completed(
         if parameter.type is not None:
             type_ = type_of(m, parameter.type, scope)
             values = argument if isinstance(argument, Pack) else [argument]
+            if not all(isinstance(value, int | Number) for value in values):
+                return None
             numbers = [
                 Number(v, type_ if type_.bits else SIZE) if type(v) is int else convert(m, v, type_)
                 for v in values

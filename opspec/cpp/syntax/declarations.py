@@ -3,6 +3,7 @@
 from opspec.cpp.syntax.expressions import body_of, trailing_result
 from opspec.cpp.syntax.names import declared, parameters, specifiers, tag_name, type_in
 from opspec.cpp.syntax.nodes import (
+    CONVERSION,
     Deferred,
     Function,
     MissingPart,
@@ -67,7 +68,7 @@ def _declarator(parsed: Parsed, base: Node, declarator: Parsed, value: Node | No
     if name is None:
         raise MissingPart
     if name.type == "operator_cast":
-        return made("group", parsed)  # a use of it finds no conversion, and is refused
+        return _conversion(parsed, name)
     if parsed.type == "type_definition":
         return made("alias", parsed, (text_of(name), type_node))
     if type_node.kind != "signature":
@@ -92,6 +93,16 @@ def _declarator(parsed: Parsed, base: Node, declarator: Parsed, value: Node | No
         initializers and Deferred(lower_children, initializers),
         as_variable,
     )
+    return made("function", parsed, function)
+
+
+def _conversion(parsed: Parsed, operator: Parsed) -> Node:
+    """`operator T() const { ... }`."""
+    _, signature = declared(type_in(operator), field(operator, "declarator"))
+    if signature.kind != "signature":
+        raise MissingPart
+    name, body = made("name", operator, ((CONVERSION, None),)), field(parsed, "body")
+    function = Function(name, signature.parts[0], [], specifiers(parsed), Deferred(body_of, body))
     return made("function", parsed, function)
 
 

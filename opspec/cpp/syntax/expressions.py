@@ -17,8 +17,9 @@ from opspec.cpp.syntax.nodes import (
     syntax_error,
     text_of,
 )
+from opspec.cpp.syntax.respell import LESS, UNTYPED
 
-_LEVELS = ("||", "&&", "|", "^", "&", "== !=", "< <= > >=", "<=>", "<< >>", "+ -", "* / %")
+_LEVELS = ("||", "&&", "|", "^", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %")
 _PRECEDENCE = {sign: level for level, signs in enumerate(_LEVELS) for sign in signs.split()}
 _SPELLINGS = {
     "and": "&&",
@@ -32,6 +33,7 @@ _SPELLINGS = {
     "and_eq": "&=",
     "or_eq": "|=",
     "xor_eq": "^=",
+    LESS: "<",
 }
 _PREFIXED = ("unary_expression", "pointer_expression")
 _PLAIN_NAMES = re.compile(rb"\{[\w\s:,]+\}")
@@ -53,7 +55,7 @@ def _parenthesized(parsed: Parsed) -> Node:
 @lowers("call_expression")
 def _call(parsed: Parsed) -> Node:
     function, arguments = parsed.named_children
-    parts = lower(function), [lower(child) for child in arguments.named_children]
+    parts = lower(function), _argument_nodes(arguments)
     return Node("call", parsed.start_byte, parsed.end_byte, parts)
 
 
@@ -72,7 +74,15 @@ def _member(parsed: Parsed) -> Node:
 
 @lowers("argument_list")
 def _arguments(parsed: Parsed) -> Node:
-    return made("arguments", parsed, lower_children(parsed))
+    return made("arguments", parsed, _argument_nodes(parsed))
+
+
+def _argument_nodes(parsed: Parsed) -> list[Node]:
+    nodes = [lower(child) for child in parsed.named_children]
+    for index, node in enumerate(nodes):
+        if node.kind == "block":  # which the grammar allows for the sake of macros
+            nodes[index] = Node("broken", node.start, node.end, "")
+    return nodes
 
 
 @lowers("initializer_list")
@@ -98,7 +108,8 @@ def _designated(parsed: Parsed) -> Node:
 
 @lowers("compound_literal_expression")
 def _braced_value(parsed: Parsed) -> Node:
-    return made("cast", parsed, (lower(field(parsed, "type")), lower(field(parsed, "value"))))
+    target, braces = field(parsed, "type"), lower(field(parsed, "value"))
+    return braces if text_of(target) == UNTYPED else made("cast", parsed, (lower(target), braces))
 
 
 @lowers("subscript_expression")
@@ -157,7 +168,10 @@ def _doubtful_cast(descriptor: Parsed, target: Node, value: Parsed) -> list[Pars
     if target.kind != "name" or keyword or sign not in _PRECEDENCE:
         return []
     if value.type in _PREFIXED:
-        return [field(value, "argument"), sign]
+        operand = field(value, "argument")
+        if (value.text or b"").startswith(b"&&"):
+            return [field(operand, "argument"), "&&"]
+        return [operand, sign]
     signed = lower(value)
     return [signed.parts[1], sign] if signed.kind == "unary" else []
 

@@ -133,10 +133,15 @@ def parameters(parsed: Parsed | None) -> list[Variable]:
 
 def _parameter(parsed: Parsed) -> Variable:
     is_pack = parsed.type.startswith("variadic")
+    if parsed.has_error:
+        raise MissingPart
     if "type_parameter" in parsed.type:
         default = parsed.child_by_field_name("default_type")
-        names = [lower(child) for child in parsed.named_children if child != default]
+        names = [lower(c) for c in parsed.named_children if c != default and c.type in _WORDS]
         return Variable(next(iter(names), None), None, default and lower(default), is_pack=is_pack)
     name, type_node = declared(type_in(parsed), parsed.child_by_field_name("declarator"))
     default_value = lower_optional(parsed, "default_value")
-    return Variable(name and lower(name), type_node, default_value, specifiers(parsed), is_pack)
+    name_node = lower(name) if name else None
+    if name_node and name_node.kind != "name":
+        raise MissingPart
+    return Variable(name_node, type_node, default_value, specifiers(parsed), is_pack)

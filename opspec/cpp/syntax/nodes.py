@@ -7,6 +7,9 @@ import tree_sitter
 
 Parsed = tree_sitter.Node
 
+CONVERSION = "conversion operator"
+"""The name that every `operator T()` of a class goes by."""
+
 
 class Node:
     """An expression, type, statement or declaration. Offsets are into the unit's text."""
@@ -118,6 +121,10 @@ def lower(parsed: Parsed) -> Node:
         return LOWERINGS.get(parsed.type, not_understood)(parsed)
     except MissingPart:
         return not_understood(parsed)
+    except (ValueError, IndexError):
+        if not parsed.has_error:
+            raise
+        return syntax_error(parsed)  # its children are not those that the grammar promises
 
 
 def lower_optional(parsed: Parsed, name: str) -> Node | None:

@@ -13,6 +13,7 @@ from opspec.cpp.syntax import literals, statements  # noqa: F401  (they fill in 
 from opspec.cpp.syntax.brackets import too_deep
 from opspec.cpp.syntax.declarations import namespace_node
 from opspec.cpp.syntax.nodes import Node, Parsed, lower, lower_children, syntax_error
+from opspec.cpp.syntax.respell import LESS, respelt
 from opspec.cpp.unit import CLOSING, OPENING
 
 PARSE_SECONDS = 0.5  # of CPU time, and as much again for each 2 MiB
@@ -64,7 +65,7 @@ def _check_time(deadline: float) -> None:
 def parse_unit(text: bytes) -> list[Node]:
     if fault := too_deep(text):
         return [fault]
-    deadline = _deadline(text)
+    text, deadline = respelt(text), _deadline(text)
     root = _parse(text, (len(OPENING), len(text) - len(CLOSING)), deadline=deadline)
     if not root.has_error:
         return lower_children(root)
@@ -75,6 +76,8 @@ def parse_expression(text: bytes, start: int, end: int) -> Node:
     """Read part of a unit as an expression or a braced list."""
     if too_deep(text[start:end]):
         return Node("too deep", start, end)
+    if LESS.encode() in text[start:end]:
+        return Node("broken", start, end, "")
     root = _parse(text, (0, OPENING.index(b"=") + 1), (start, end), (len(text) - 1, len(text)))
     if not root.has_error and root.named_child_count == 1:
         declarators = root.named_children[0].children_by_field_name("declarator")
