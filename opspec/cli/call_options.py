@@ -52,7 +52,7 @@ def _size(text: str) -> int:
     return int(text.replace("_", ""))
 
 
-def _dimensions(text: str) -> list[int]:
+def dimensions(text: str) -> list[int]:
     """`4,8`, `4x8` or `[4, 8]`; and `[]` for rank 0."""
     inner = text.strip().strip("[]()").strip().removesuffix(",")
     return [_size(part) for part in re.split(r"[,，xX×*]", inner)] if inner else []
@@ -101,7 +101,7 @@ def call_options(command: Command) -> Command:
             "--shape",
             multiple=True,
             metavar="[NAME=]DIMS",
-            callback=_by_name(_dimensions, nameless=True),
+            callback=_by_name(dimensions, nameless=True),
             help="The shape of an input, such as 4,8. With no name, of the main inputs.",
         ),
         click.option(

@@ -1,9 +1,9 @@
 import os
-import re
 from typing import Any
 
 import click
 
+from opspec.cli.call_options import dimensions
 from opspec.cli.options import output_format_option, use_colour
 from opspec.comparison.standards import STANDARDS
 from opspec.terminal import progress_bar
@@ -40,7 +40,7 @@ def command(
     from opspec.comparison import text
     from opspec.comparison.api import compare
 
-    sizes = None if shape is None else _sizes(shape)
+    sizes = None if shape is None else dimensions(shape)
     with progress_bar("Comparing") as progress:
         result = compare(expected, actual, shape=sizes, progress=progress, **settings)
     if output_format == "full":
@@ -52,10 +52,3 @@ def command(
     click.echo(report, nl=False)
     if not result:
         raise click.exceptions.Exit(1)
-
-
-def _sizes(text: str) -> tuple[int, ...]:
-    words = re.findall(r"[^\s,xX]+", text.strip("[]() "))
-    if not all(word.isdecimal() and len(word) < 20 for word in words):
-        raise click.BadParameter("give sizes such as 4,8", param_hint="--shape")
-    return tuple(map(int, words))

@@ -44,6 +44,8 @@ def locate(case: Case, actual: Any, alone: bool) -> list[Found]:
         found = _by_name(case, given)
     elif count == 1:
         found = [given]
+    if not case.folder and is_path(actual) and case.goldens[0].source.file == os.fspath(actual):
+        return found  # the caller named one file twice, and gets what `cmp` would give
     reserved = _Reserved(case)
     return [
         OpspecError(f"{item.file} is {role}, not the device's output", _ORDER)

@@ -1,11 +1,13 @@
 """Reading .npy, .npz, .safetensors and raw files. Nothing is ever unpickled.
 
-Arrays are read-only, and mapped from the file rather than loaded, except those in an .npz.
+Arrays are read-only, and mapped from the file rather than loaded, except an .npz's small or
+compressed ones.
 """
 
 import math
 import os
 import stat
+import struct
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO, Any, Literal
@@ -174,11 +176,18 @@ def _read_npz(path: str) -> dict[str, Array]:
     tensors = {}
     with _opened(path) as file, _parsing(path, ".npz"), zipfile.ZipFile(file) as archive:
         members = archive.infolist()
-        require_memory(sum(member.file_size for member in members), f"unpacking {path}")
+        loaded = {member for member in members if member.compress_type or member.file_size < 2**24}
+        require_memory(sum(member.file_size for member in loaded), f"unpacking {path}")
         for member in members:
             name = member.filename.removesuffix(".npy")
             with archive.open(member) as stream:
-                _npy_header(stream, member.file_size, f"`{name}` in {path}")
+                shape, order, dtype = _npy_header(stream, member.file_size, f"`{name}` in {path}")
+                if member not in loaded:
+                    # A member's header is 30 bytes, ending in the lengths of two more fields.
+                    file.seek(member.header_offset + 26)
+                    start = member.header_offset + 30 + sum(struct.unpack("<HH", file.read(4)))
+                    tensors[name] = _mapped(file, start + stream.tell(), dtype, shape, order)
+                    continue
                 stream.seek(0)
                 tensors[name] = np.lib.format.read_array(stream, allow_pickle=False)
                 tensors[name].flags.writeable = False
