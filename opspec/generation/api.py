@@ -65,7 +65,8 @@ def generate(
     options = Options(force, create)
 
     def plan(folder: str) -> Plan:
-        return plan_folder(by_folder[folder], Workspace(folder, config), options)
+        space = Workspace(folder, config if output is None else _for_output(config))
+        return plan_folder(by_folder[folder], space, options)
 
     plans = map_items(plan, list(by_folder), progress)
     result = Generation(
@@ -105,9 +106,14 @@ def _specs(
             )
     else:
         specs = list(_placed(specs, os.fspath(output)))
-        project = load([d.folder for d in specs if DISK.is_folder(d.folder)], config)
+        project = load([d.folder for d in specs if DISK.is_folder(d.folder)], _for_output(config))
         specs = list(_paired(specs, project, findings))
     return specs, [*findings, *_rivals(specs), *_unread_cpp(specs, project)]
+
+
+def _for_output(config: Config) -> Config:
+    """A folder of generated files is often excluded from checks, but here it was asked for."""
+    return config._replace(exclude=None)
 
 
 def _is_error_in(finding: Finding, kind: str) -> bool:

@@ -55,11 +55,10 @@ def removed_lines(data: bytes, layout: Layout, new: Op) -> Iterator[Edit]:
 
 
 def new_configs(syntax: Syntax, layout: Layout, new: Op, base: Target) -> Iterator[Edit]:
-    """A config of its own for each kind of new SoC. `base` has the op-level ports."""
-    old_socs = {call.soc for call in layout.configs}
-    end, margin = _after_configs(syntax, layout)
+    """A config of its own for each kind of SoC in `new`. `base` has the op-level ports."""
     taken = set(syntax.names)
-    for group in alike([target for soc, target in new.targets.items() if soc not in old_socs]):
+    for group in alike(list(new.targets.values())):
+        end, margin = _after_configs(syntax, layout)
         ports = stated_ports(group[0], base)
         lists = named_lists({group[0].soc: ports}, taken)
         taken.update(lists.names.values())

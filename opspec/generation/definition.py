@@ -1,7 +1,7 @@
 """Making the C++ definition agree with the spec: in place if that works, or else rewritten."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -25,14 +25,21 @@ from opspec.model import Op, Target
 _BY_HAND = "make this change by hand; `opspec validate` lists what differs"
 
 
-class _Draft:
-    """One version of the file, and what the reader makes of it."""
+class _File(NamedTuple):
+    path: str
+    op_name: str
+    space: Workspace
+    includes: Sequence[str] = ()  # among them, any file that registers a SoC for the op
 
-    def __init__(self, path: str, name: str, data: bytes, space: Workspace) -> None:
-        self.path, self.name, self.data, self._space = path, name, data, space
-        self._tree = space.tree_with(path, data)
-        self.reading = read_cpp(path, space.config, self._tree, space.registrations)
-        self.op = next((op for op in self.reading.ops if op.name == name), None)
+
+class _Draft:
+    """One version of a file, and what the reader makes of it."""
+
+    def __init__(self, file: _File, data: bytes) -> None:
+        self.file, self.data = file, data
+        self._tree = file.space.tree_with(file.path, data)
+        self.reading = read_cpp(file.path, file.space.config, self._tree, file.includes)
+        self.op = next((op for op in self.reading.ops if op.name == file.op_name), None)
 
     @cached_property
     def syntax(self) -> Syntax:
@@ -40,15 +47,15 @@ class _Draft:
 
     @cached_property
     def layout(self) -> Layout:
-        return read_layout(self.path, self.name, self._space.config, self._tree)
+        return read_layout(self.file.path, self.file.op_name, self.file.space.config, self._tree)
 
     def edited(self, edits: Iterable[Edit]) -> "_Draft":
         data = applied(self.data, edits)
-        return self if data == self.data else _Draft(self.path, self.name, data, self._space)
+        return self if data == self.data else _Draft(self.file, data)
 
     @property
     def others(self) -> list[Op]:
-        return [op for op in self.reading.ops if op.name != self.name]
+        return [op for op in self.reading.ops if op is not self.op]
 
     def model(self) -> Op:
         if self.op is None:
@@ -58,7 +65,7 @@ class _Draft:
 
 def new_definition(path: str, spec: Op, space: Workspace) -> bytes:
     data = encoded(cpp_text(spec, space.config.license_header), b"\n")
-    return _verified(_Draft(path, spec.name, data, space), spec.without_spec_parts()).data
+    return _verified(_Draft(_File(path, spec.name, space), data), spec.without_spec_parts()).data
 
 
 class Changed(NamedTuple):
@@ -67,18 +74,19 @@ class Changed(NamedTuple):
     unused: list[str]  # constants outside the class that it no longer needs
 
 
-def changed_definition(path: str, spec: Op, cpp: Op, space: Workspace) -> Changed:
-    original = _Draft(path, spec.name, space.tree.read(path), space)
+def changed_definition(spec: Op, cpp: Op, includes: Sequence[str], space: Workspace) -> Changed:
+    path = cpp.span.path
+    original = _Draft(_File(path, spec.name, space, includes), space.tree.read(path))
     goal = goal_of(spec, cpp)
     if original.op is None:
         raise Refusal(cpp.span, f"{spec.name} is not defined in this file alone", _BY_HAND)
     drafts = (d for d in _in_place(original, goal) if d.op == goal and d.others == original.others)
     draft = next(drafts, None) or _verified(_rewritten(original, goal), goal)
-    losses = [
-        *model_losses(cpp, goal),
-        *text_losses(path, original.data, draft.data),
-        *_unsaid(original.op, draft.model()),
-    ]
+    unsaid = list(_unsaid(original.op, draft.model()))
+    lines = {loss.span[:2] for loss in unsaid}
+    in_text = text_losses(path, original.data, draft.data)
+    losses = [*model_losses(cpp, goal), *unsaid]
+    losses += (loss for loss in in_text if loss.related or loss.span[:2] not in lines)
     unused = unused_constants(draft.syntax) - unused_constants(original.syntax)
     return Changed(draft.data, losses, sorted(unused))
 
@@ -147,9 +155,9 @@ def _with_new_socs(draft: _Draft, goal: Op) -> _Draft:
             if target == goal.targets[soc]:
                 draft = trial
                 break
-    if goal.targets.keys() <= draft.model().targets.keys():
-        return draft
-    return draft.edited(config_edits.new_configs(draft.syntax, draft.layout, goal, op_level))
+    rest = {soc: t for soc, t in goal.targets.items() if soc not in draft.model().targets}
+    lacking = replace(goal, targets=rest)
+    return draft.edited(config_edits.new_configs(draft.syntax, draft.layout, lacking, op_level))
 
 
 def _rewritten(draft: _Draft, goal: Op) -> _Draft:

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from opspec.findings import Related, Span
 from opspec.generation.demands import ports
 from opspec.generation.edits import common_length, line_end, line_start
-from opspec.generation.syntax import Syntax, range_of
+from opspec.generation.syntax import Syntax, text_of
 from opspec.model import Op, Row, Target, Tensor
 from opspec.phrases import counted, listed
 
 _MOST_SHOWN = 20
+_MESSAGE = re.compile(rb"(?:std::)?\w*(?:printf|puts|cout|cerr|assert|LOG|CHECK)")
 _DIRECTIVE = re.compile(rb"^[ \t]*+(#[ \t]*+(?:if|el|define|pragma|include)[^\r\n]*)", re.MULTILINE)
 
 
@@ -59,29 +60,33 @@ def _rows(tensors: Sequence[Tensor]) -> dict[Row, None]:
 
 
 def text_losses(path: str, before: bytes, after: bytes) -> Iterator[Loss]:
-    """The comments and directives of a C++ file that an edit leaves out."""
-    old, new = _remarks(before), _remarks(after)
-    missing = Counter(text for _, text in old) - Counter(text for _, text in new)
+    """What an edit of a C++ file leaves out, of the things that never reach the model."""
     unchanged = common_length(before, after)
-    lost: dict[str, list[Span]] = {"comment": [], "preprocessor line": []}
-    # Of several that read alike, those ahead of the first change are the least likely.
-    for start, text in sorted(old, key=lambda remark: remark[0] + len(remark[1]) <= unchanged):
-        if missing[text]:
-            missing[text] -= 1
-            noun = "preprocessor line" if text.startswith(b"#") else "comment"
-            lost[noun].append(_span(path, before, start, start + len(text)))
-    for noun, spans in lost.items():
+    remaining = _asides(after)
+    for noun, asides in _asides(before).items():
+        missing = Counter(asides.values()) - Counter(remaining[noun].values())
+        spans = []
+        # Of several that read alike, those ahead of the first change are the least likely.
+        for start, text in sorted(asides.items(), key=lambda a: a[0] + len(a[1]) <= unchanged):
+            if missing[text]:
+                missing[text] -= 1
+                spans.append(_span(path, before, start, start + len(text)))
         if spans:
             others = tuple(Related(span, "and this") for span in spans[1:_MOST_SHOWN])
             yield Loss(counted(len(spans), noun), spans[0], others)
 
 
-def _remarks(data: bytes) -> list[tuple[int, bytes]]:
-    places = [range_of(node) for node in Syntax(data).of_type("comment")]
-    return [
-        *((start, data[start:end].rstrip()) for start, end in places),
-        *((found.start(1), found[1].rstrip()) for found in _DIRECTIVE.finditer(data)),
-    ]
+def _asides(data: bytes) -> dict[str, dict[int, bytes]]:
+    """Their texts, by kind and offset."""
+    syntax = Syntax(data)
+    statements = syntax.of_type("expression_statement", "static_assert_declaration")
+    return {
+        "comment": {node.start_byte: text_of(node).rstrip() for node in syntax.of_type("comment")},
+        "preprocessor line": {at.start(1): at[1].rstrip() for at in _DIRECTIVE.finditer(data)},
+        "logging or checking statement": {
+            node.start_byte: text_of(node) for node in statements if _MESSAGE.match(text_of(node))
+        },
+    }
 
 
 def _span(path: str, data: bytes, start: int, end: int) -> Span:

@@ -60,6 +60,7 @@ def plan_folder(definitions: Sequence[Definition], space: Workspace, options: Op
 class _Planner:
     def __init__(self, definition: Definition, space: Workspace, options: Options) -> None:
         self._spec, self._cpp = definition.op, definition.cpp
+        self._includes = definition.includes
         self._space, self._options = space, options
         self._acceptance = Acceptance(definition, space.config)
         self._off = space.config.generate_off
@@ -106,7 +107,7 @@ class _Planner:
             self._require_no_definition(path)
             space.plan(path, new_definition(path, spec, space))
         elif check_spec_against_cpp(goal_of(spec, cpp), cpp):
-            data, losses, unused = changed_definition(cpp.span.path, spec, cpp, space)
+            data, losses, unused = changed_definition(spec, cpp, self._includes, space)
             space.plan(cpp.span.path, data)
             self._report(losses)
             if unused:

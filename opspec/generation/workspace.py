@@ -1,7 +1,6 @@
 """An op folder with the changes that are planned for it so far."""
 
 import os
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from opspec.config import Config
@@ -26,8 +25,8 @@ class Refusal(Exception):
 
 
 class Workspace:
-    def __init__(self, folder: str, config: Config, registrations: Sequence[str] = ()) -> None:
-        self.folder, self.config, self.registrations = folder, config, registrations
+    def __init__(self, folder: str, config: Config) -> None:
+        self.folder, self.config = folder, config
         self.tree = DISK
         self._planned: dict[str, bytes | None] = {}
 

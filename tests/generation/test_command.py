@@ -123,3 +123,15 @@ def test_a_folder_that_grew_is_like_a_new_one(write, tmp_path, name):
         for f in ("grown", "new")
     )
     assert grown == new
+
+
+def test_an_excluded_output_folder_can_be_generated_again(opspec, write):
+    write("opspec.toml", 'exclude = ["build"]\n')
+    write("scale.yaml", (SPECS / "scale.yaml").read_text())
+    opspec("generate", "-o", "build")
+    assert opspec("generate", "-o", "build").output == "Checked 1 op: nothing to change.\n"
+
+
+def test_two_specs_cannot_share_a_definition(mix):
+    mix.define().put("other.yaml", mix.spec.read_text().replace("910b", "950"))
+    assert "two specs would write the same definition" in mix.refused("--force")

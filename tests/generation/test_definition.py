@@ -70,6 +70,7 @@ def test_another_change_rewrites_only_the_constructor(mix):
         ("// Keep float16 first.", "Keep float16 first."),
         ('#ifdef NEW_CHIP\nAICore().AddConfig("ascend950");\n#endif', "#ifdef NEW_CHIP"),
         ('this->AICPU().Engine("DNN_VM_AICPU");', "AICPU"),
+        ('printf("registering");', "registering"),
     ],
 )
 def test_what_a_rewrite_would_drop_is_shown(mix, code, shown):
@@ -143,3 +144,14 @@ def test_a_soc_can_take_a_config_that_a_helper_filled(mix):
     mix.define(configs='OpAICoreConfig c; // Ours.\nAdd(c, "ascend910b");', members=helper)
     mix.edit("[ascend910b]", "[ascend910b, ascend950]")
     assert mix.generate() == ['+this->AICore().AddConfig("ascend950", c);']
+
+
+def test_a_soc_that_another_file_registers_is_left_to_it(mix):
+    mix.put(
+        "op_host/kirin.cpp",
+        "namespace ops {\nREGISTER_OP_AICORE_CONFIG(Mix, kirinx90, []() {\n"
+        '    return OpAICoreConfig("kirinx90");\n});\n}\n',
+    )
+    mix.define().add_bfloat16()
+    assert "kirinx90" in mix.spec.read_text()
+    assert not [line for line in mix.generate() if "DT_" not in line]
