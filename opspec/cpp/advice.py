@@ -11,22 +11,26 @@ from opspec.phrases import closest, listed
 
 def advised(finding: Finding, unresolved: UnresolvedName, unit: Unit) -> Finding:
     name = unresolved.name
-    for header in unit.missing:
+    qualifier, _, word = name.rpartition("::")
+    is_toolkit = qualifier == "ge" and word.startswith(("DT_", "FORMAT_"))
+    missing = [] if is_toolkit else unit.missing
+    for header in missing:
         if header.candidates:
             return finding._replace(
                 help=f"{header.name} could be {listed(header.candidates, 'or', 4)}: "
                 "pass -I with the folder of the right one",
                 related=(Related(header.where.span(), "this matches several files"),),
             )
-    qualifier, _, word = name.rpartition("::")
     certain = _toolkit_name(word) if qualifier in ("", "ge") else None
     guess = certain or closest(name, unresolved.known)
-    own = [header for header in unit.missing if header.where.file is unit.main] or unit.missing
+    own = [header for header in missing if header.where.file is unit.main] or missing
     helps = [f"did you mean `{guess}`?"] if guess and guess != name else []
     related = finding.related
     if own and not certain:
         names = listed((header.name for header in own), "or", 3)
-        helps.append(f"if it is in {names}, which was not found, pass -I with that header's folder")
+        helps.append(
+            f"if it is in {names}, which was not found, pass -I with the folder that holds it"
+        )
         related += tuple(Related(header.where.span(), "not found") for header in own[:3])
     return finding._replace(
         help=" ".join(helps) or "define it, include its header, or pass -D if it is a macro",

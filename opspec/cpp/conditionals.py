@@ -133,7 +133,7 @@ def _quoted(branch: Branch) -> str:
 
 def _warning(span: Span, soc: str, branch: Branch, unnamed: str = "a SoC is added") -> Finding:
     what = f"{soc} is added" if soc else unnamed
-    outcome = "is active, so it is kept" if branch.active else "is not active, so it is left out"
+    outcome = "is active, so it is kept" if branch.active else "is not active, so that is left out"
     return CONDITIONAL_SOC.at(
         span,
         f"{what} under {_quoted(branch)}, which {outcome}",

@@ -9,7 +9,7 @@ from opspec.cpp.builder.api import TOOLKIT
 from opspec.cpp.interpreter.convert import convert
 from opspec.cpp.interpreter.host import Call
 from opspec.cpp.interpreter.lookup import syntax_refusal
-from opspec.cpp.interpreter.machine import MAX_STEPS, Machine
+from opspec.cpp.interpreter.machine import Machine
 from opspec.cpp.interpreter.run import deep_stack, start
 from opspec.cpp.interpreter.scopes import Lazy
 from opspec.cpp.interpreter.statics import RESERVED
@@ -28,6 +28,8 @@ _OP, _CONFIG = f"{RESERVED}_op", f"{RESERVED}_config"
 MACROS = (
     f"OP_ADD(type, ...) const auto& {_OP} = type(#type);",
     f"REGISTER_OP_AICORE_CONFIG(op, soc, f...) const auto& {_CONFIG} = (#op, #soc, (f)());",
+    # The grammar allows these in few of the places that a compiler does.
+    *("__attribute__(list)", "_Pragma(text)"),
 )
 
 Result = TypeVar("Result")
@@ -45,8 +47,7 @@ class Registration(NamedTuple):
 class Program:
     def __init__(self, unit: Unit) -> None:
         self.unit = unit
-        with deep_stack():
-            self.machine: Machine = start(unit, TOOLKIT)
+        self.machine: Machine = start(unit, TOOLKIT)
         self._check_all_are_declarations()
         self.ops: list[Registration] = []
         self.configs: list[Registration] = []
@@ -87,9 +88,8 @@ class Program:
     def construct(self, registration: Registration) -> tuple[state.Definition, Node]:
         """Run an op's constructor. The node is its class."""
         m = self.machine
-        m.steps_left, m.used = MAX_STEPS, {}
-        with deep_stack():
-            made = registration.value.force()
+        m.renew()
+        made = registration.value.force()
         if not isinstance(made, Object) or not isinstance(made.host, state.Definition):
             raise invalid(f"`{registration.op}` is not a class derived from OpDef")
         return made.host, made.type.scope.node
@@ -99,8 +99,7 @@ class Program:
         for registration in self.configs:
             if registration.op == op:
                 node = registration.node
-                with deep_stack():
-                    config = convert(m, registration.value.force(), state.CONFIG.type)
+                config = convert(m, registration.value.force(), state.CONFIG.type)
                 assert isinstance(config, state.Config)
                 call = Call(m, node)
                 added.append(state.Added(registration.soc, config, m.span(node), call, (node,)))
@@ -120,6 +119,7 @@ def _is_well_formed(node: Node) -> bool:
     return False
 
 
+@deep_stack()
 def with_headers(
     file: SourceFile,
     config: Config,

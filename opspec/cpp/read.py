@@ -63,8 +63,6 @@ class _FileReader:
                     finding._replace(op=finding.op or registration.op)
                     for finding in self._attempt(program, registration)
                 ]
-                if program.machine.steps_left < 0:
-                    break  # the file's other ops could each take as long
         if unit.conditionals:
             self._findings += conditionals.unregistered_warnings(unit, names)
         findings = tuple(dict.fromkeys(self._findings))
@@ -91,11 +89,12 @@ class _FileReader:
                 raise doubt
         unread = conditionals.unread(touching)
         warnings = list(conditionals.active_warnings(configs.values()))
-        conditional_socs = {warning.soc for warning in warnings}
+        warned = {warning.soc for warning in warnings}
+        always = configs.keys() - warned
         for warning in conditionals.inactive_warnings(m, name, unread):
-            if warning.soc not in configs and warning.soc not in conditional_socs:
+            if warning.soc not in warned:
                 warnings.append(warning)
-                conditional_socs.add(warning.soc)
+                warned.add(warning.soc)
         if not configs:
             if definition.cpus:
                 self._cpu_only.append(name)
@@ -107,7 +106,7 @@ class _FileReader:
         if op and (warnings or unread):
             op = replace(
                 op,
-                conditional_socs=frozenset(filter(None, conditional_socs)),
+                conditional_socs=frozenset(filter(None, warned - always)),
                 uncarried=(*op.uncarried, *conditionals.as_uncarried(unread)),
             )
         self._ops += [op] if op else []

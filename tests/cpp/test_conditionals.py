@@ -72,3 +72,19 @@ def test_a_branch_that_was_not_read_is_not_carried(op_of):
 def test_a_condition_that_cannot_be_decided_is_an_error_where_it_matters(fault_of):
     finding = fault_of(f"#if AT_LEAST(8)\n{X}#endif")
     assert ("`AT_LEAST`" in finding.message, finding.span.line) == (True, 8)
+
+
+def test_each_op_that_shares_a_conditional_constant_is_warned(read, source):
+    body = X + "for (auto soc : kSocs) AICore().AddConfig(soc);"
+    before = f'const char* const kSocs[] = {{"ascend310p",{ELEMENT}}};'
+    reading = read(source(body, before) + source(body).replace("Demo", "Other"))
+    assert [(f.op, f.soc) for f in reading.findings] == [
+        ("Demo", "ascend950"),
+        ("Other", "ascend950"),
+    ]
+
+
+def test_a_soc_that_is_also_added_outright_is_not_conditional(read, source):
+    reading = read(source(X + under_if(ADD), socs=("ascend950",)))
+    assert [each.rule for each in reading.findings] == ["conditional-soc"]
+    assert reading.ops[0].conditional_socs == frozenset()

@@ -140,3 +140,13 @@ def test_an_overload_that_does_not_parse_is_not_passed_over(fault_of):
 def test_a_needed_declaration_that_does_not_parse(fault_of):
     finding = fault_of("int n = kCount;", before="const int kCount = 1 2;")
     assert (finding.rule, finding.span.line) == ("cpp-syntax", 2)
+
+
+def test_a_runaway_does_not_stop_the_next_op(read, source):
+    reading = read(source("std::string s(1e9, 'x');") + source("").replace("Demo", "Other"))
+    assert [each.op for each in reading.findings] == ["Demo"]
+    assert [op.name for op in reading.ops] == ["Other"]
+
+
+def test_a_condition_that_nests_without_brackets(fault_of):
+    assert fault_of("#if " + "1 ? 1 : " * 5000 + "0\n#endif").rule == "cpp-limit"

@@ -29,8 +29,18 @@ from opspec.cpp.builder.state import (
 from opspec.cpp.interpreter.host import CALLBACK, Call, HostClass
 from opspec.cpp.interpreter.machine import FunctionValue
 from opspec.cpp.interpreter.scopes import Namespace
-from opspec.cpp.interpreter.types import BOOL, C_STRING, FLOAT, FUNCTION, LONG, UNSIGNED, vector_of
-from opspec.cpp.interpreter.values import NOTHING, Container, Number, Text, Value
+from opspec.cpp.interpreter.types import (
+    BOOL,
+    C_STRING,
+    CHAR,
+    DOUBLE,
+    FLOAT,
+    FUNCTION,
+    LONG,
+    UNSIGNED,
+    vector_of,
+)
+from opspec.cpp.interpreter.values import NOTHING, Container, Number, ReadOnly, Text, Value
 from opspec.cpp.refusal import over_limit
 from opspec.facts.opdef import AICORE_CALLBACKS, ATTR_SETTERS, OP_CALLBACKS
 from opspec.findings import Span
@@ -238,6 +248,11 @@ TOOLKIT: dict[str, dict[str, Any]] = {
         "DataType": DATA_TYPE,
         "Format": FORMAT,
         "graphStatus": UNSIGNED,
+        "GRAPH_SUCCESS": ReadOnly(0, UNSIGNED),
+        "GRAPH_FAILED": ReadOnly(2**32 - 1, UNSIGNED),
+        "char_t": CHAR,
+        "float32_t": FLOAT,
+        "float64_t": DOUBLE,
         **DATA_TYPE.scope.names,
         **FORMAT.scope.names,
     },

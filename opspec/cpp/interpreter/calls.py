@@ -5,15 +5,7 @@ from typing import Any
 from opspec.cpp.interpreter.classes import Class, overrider
 from opspec.cpp.interpreter.convert import bind, cast
 from opspec.cpp.interpreter.expressions import this_in, unary, value_of
-from opspec.cpp.interpreter.functions import (
-    Choice,
-    Closure,
-    Declared,
-    Overloads,
-    by_arguments,
-    call_value,
-    invoke,
-)
+from opspec.cpp.interpreter.functions import Closure, Overloads, by_arguments, call_value, invoke
 from opspec.cpp.interpreter.host import HostMethod
 from opspec.cpp.interpreter.lookup import (
     UnresolvedName,
@@ -31,6 +23,7 @@ from opspec.cpp.interpreter.machine import (
     Template,
     handles,
 )
+from opspec.cpp.interpreter.matching import Choice, Declared
 from opspec.cpp.interpreter.scopes import Entity, Field, Lazy, Namespace, Pack, Scope
 from opspec.cpp.interpreter.types import AUTO, Type
 from opspec.cpp.interpreter.values import Container, Object, Value
@@ -62,7 +55,7 @@ def _member_of(m: Machine, owner: Value, name: Node) -> Entity:
         refusal = UnresolvedName(word, members.known_names())
         refusal.message = f"`{owner.type}` has no member `{word}`"
         raise refusal
-    return entity.force() if isinstance(entity, Lazy) else entity
+    return m.force(entity) if isinstance(entity, Lazy) else entity
 
 
 @handles("member")

@@ -4,16 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from opspec.cpp.interpreter.convert import bind, unnarrowed
-from opspec.cpp.interpreter.functions import (
-    Choice,
-    Overloads,
-    enter,
-    invoke,
-    run_body,
-    same_signature,
-)
+from opspec.cpp.interpreter.functions import Overloads, enter, invoke, run_body
 from opspec.cpp.interpreter.lookup import entity_of, type_of
 from opspec.cpp.interpreter.machine import ClassScope, Machine, Template
+from opspec.cpp.interpreter.matching import Choice, same_signature
 from opspec.cpp.interpreter.ranking import all_convert
 from opspec.cpp.interpreter.scopes import Entity, Field, Scope
 from opspec.cpp.interpreter.types import Type

@@ -1,12 +1,12 @@
 """Declarations. Outside a function they only note a name; its meaning waits until it is used."""
 
 import re
-from functools import partial
 from typing import Any, NamedTuple
 
 from opspec.cpp.interpreter import templates
 from opspec.cpp.interpreter.classes import Class
-from opspec.cpp.interpreter.functions import Declared, Overloads
+from opspec.cpp.interpreter.enums import declare_enum
+from opspec.cpp.interpreter.functions import Overloads
 from opspec.cpp.interpreter.lookup import (
     entity_of,
     find,
@@ -15,15 +15,15 @@ from opspec.cpp.interpreter.lookup import (
     template_arguments,
     type_of,
 )
-from opspec.cpp.interpreter.machine import Machine, Routine, Template
-from opspec.cpp.interpreter.numbers import as_type
+from opspec.cpp.interpreter.machine import Machine, Template
+from opspec.cpp.interpreter.matching import Declared
 from opspec.cpp.interpreter.scopes import Entity, Field, Lazy, Namespace, Scope
 from opspec.cpp.interpreter.statics import declare_static, is_constant
-from opspec.cpp.interpreter.types import INT, LONG, Type
-from opspec.cpp.interpreter.values import Number, Value, whole_number
+from opspec.cpp.interpreter.types import Type
 from opspec.cpp.interpreter.variables import initial_value
-from opspec.cpp.refusal import Refusal, invalid, unsupported
-from opspec.cpp.syntax.nodes import Function, Node, Variable, is_reference, last_word
+from opspec.cpp.interpreter.vexing import is_variable
+from opspec.cpp.refusal import invalid, unsupported
+from opspec.cpp.syntax.nodes import Node, Variable, is_reference, last_word
 
 Parameters = list[Variable] | None
 _NAMED = ("variable", "function", "class", "enum")
@@ -111,37 +111,6 @@ def _enclosing_namespace(scope: Scope) -> Scope:
     return scope
 
 
-def is_variable(m: Machine, function: Function, scope: Scope) -> bool:
-    """Whether `T x(a, b);` declares a variable: it does unless `a` and `b` are types."""
-    if function.as_variable is None:
-        return False
-    for parameter in function.parameters:
-        root = parameter.type
-        while root is not None and root.kind != "name":
-            if root.kind == "signature":
-                return True  # as in `x(size_t(n), y)`
-            if root.kind not in ("array", "pointer", "reference"):
-                return False
-            root = root.parts[0] if root.kind == "array" else root.parts
-        if root is not None and _names_value(m, root, scope):
-            return True
-    # Names that are not found at all are better reported as a variable's arguments.
-    return all(
-        p.type and p.type.kind == "name" and not p.name for p in function.parameters
-    ) and any(p.type and not _is_known(m, p.type, scope) for p in function.parameters)
-
-
-def _names_value(m: Machine, name: Node, scope: Scope) -> bool:
-    try:
-        return isinstance(entity_of(m, name, scope, False), Value | Routine | Field)
-    except Refusal:
-        return True
-
-
-def _is_known(m: Machine, name: Node, scope: Scope) -> bool:
-    return entity_of(m, name, scope, False) is not None
-
-
 def _named(m: Machine, node: Node, scope: Scope, heads: list[list[Variable]]) -> None:
     name: Node = node.parts[0]
     word = last_word(name)
@@ -173,7 +142,7 @@ def _add(m: Machine, node: Node, owner: Scope, scope: Scope, template: Parameter
             overloads = owner.names[word] = Overloads(word, node.start)
         overloads.declarations.append(Declared(node.parts, node, scope, template))
     elif node.kind == "enum":
-        _enum(m, node, owner)
+        declare_enum(m, node, owner)
     elif template is not None:
         if not isinstance(found := owner.names.get(word), _Specializable):
             found = owner.names[word] = _Specializable(word, scope)
@@ -309,33 +278,3 @@ def _using(m: Machine, name: Node, scope: Scope) -> None:
         scope.names[word] = target.joined([own] if isinstance(own, Overloads) else [])
     else:
         scope.names[word] = Lazy(lambda: entity_of(m, name, scope), name.end)
-
-
-def _enum(m: Machine, node: Node, scope: Scope) -> None:
-    name, is_scoped, base, members = node.parts
-
-    def make() -> Type:
-        m.used[node] = None
-        stored = type_of(m, base, scope) if base else INT
-        inner, values, following = Scope(scope), {}, 0
-        for word, stated in members:
-            if stated:
-                number = m.run(stated, inner)
-                is_number = isinstance(number, Number) and number.type.kind != "float"
-                following = number.get() if is_number else whole_number(number)
-            values[word], following = following, following + 1
-            if not base and as_type(values[word], stored) != values[word]:
-                stored = LONG
-            inner.names[word] = Number(values[word], stored)
-        kind: Any = "enum class" if is_scoped else "enum"
-        type_ = Type(kind, last_word(name), (), stored.bits, stored.signed, inner)
-        inner.names = {word: Number(value, type_, type_) for word, value in values.items()}
-        return type_
-
-    lazy = scope.names[last_word(name)] = Lazy(make, node.start)
-    for word, _ in () if is_scoped else members:
-        scope.names[word] = Lazy(partial(_enumerator, lazy, word), node.start)
-
-
-def _enumerator(enum: Lazy, word: str) -> Entity:
-    return enum.force().scope.names[word]

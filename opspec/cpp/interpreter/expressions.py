@@ -22,6 +22,7 @@ from opspec.cpp.interpreter.values import (
     Number,
     Object,
     Pointer,
+    ReadOnly,
     Text,
     Value,
     address_of,
@@ -68,7 +69,7 @@ def this_in(scope: Scope) -> Value:
 def _name(m: Machine, node: Node, scope: Scope) -> Value:
     entity = resolve(m, node.parts, scope, node.start)
     if isinstance(entity, Value):
-        return entity
+        return entity.copy() if type(entity) is ReadOnly else entity
     return value_of(m, entity, node, this_in(scope) if isinstance(entity, Field) else NOTHING)
 
 
@@ -115,7 +116,7 @@ def _plain_numbers(m: Machine, words: list[str], node: Node, scope: Scope) -> Br
     for word in dict.fromkeys(words):
         path = tuple([(part, None) for part in word.split("::")])
         number = resolve(m, path, scope, node.start, required=False)
-        if type(number) is not Number or number.value is None:
+        if not isinstance(number, Number) or number.value is None:
             return None
         found[word] = number
     m.spend(len(words) // 8 + len(found))

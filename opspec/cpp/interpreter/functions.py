@@ -3,43 +3,33 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from opspec.cpp.interpreter import templates
 from opspec.cpp.interpreter.convert import bind, blank, convert
 from opspec.cpp.interpreter.lookup import (
     UnresolvedName,
     find,
-    pack_scopes,
-    template_arguments,
     type_of,
 )
 from opspec.cpp.interpreter.machine import MAX_CALL_DEPTH, FunctionValue, Machine, Routine
+from opspec.cpp.interpreter.matching import (
+    Choice,
+    Declared,
+    body_text,
+    matched,
+    parameter_type,
+    same_signature,
+    specialized,
+    specificity,
+    with_prototype,
+)
 from opspec.cpp.interpreter.ranking import best, rank
 from opspec.cpp.interpreter.scopes import Namespace, Pack, Scope
-from opspec.cpp.interpreter.types import AUTO, VOID, Type, decayed
+from opspec.cpp.interpreter.types import AUTO, VOID
 from opspec.cpp.interpreter.values import NOTHING, Value
 from opspec.cpp.refusal import Refusal, invalid, over_limit, undefined, unsupported
-from opspec.cpp.syntax.nodes import Function, Node, Variable, is_reference, last_word
+from opspec.cpp.syntax.nodes import Function, Node, is_reference, last_word
 from opspec.findings import Related
 
 CALL_STEPS = 12
-_ENABLERS = {"enable_if", "enable_if_t"}
-
-
-class Declared(NamedTuple):
-    """One declaration of a function."""
-
-    function: Function
-    node: Node
-    scope: Scope
-    template: list[Variable] | None = None  # empty for an explicit specialization
-
-
-class Choice(NamedTuple):
-    """A function that can take some arguments."""
-
-    declared: Declared
-    scope: Scope  # with its template parameters bound
-    types: list[Type]  # one for each argument
 
 
 class Returned(NamedTuple):
@@ -68,7 +58,7 @@ class Overloads(Routine):
             for prototype in [d for d in self.declarations if not d.function.body]:
                 same = [i for i, d in enumerate(settled) if same_signature(m, prototype, d)]
                 if same:
-                    settled[same[0]] = _with_prototype(settled[same[0]], prototype)
+                    settled[same[0]] = with_prototype(settled[same[0]], prototype)
                 else:
                     settled.append(prototype)
             self._settled, self._settled_count = settled, len(self.declarations)
@@ -78,23 +68,23 @@ class Overloads(Routine):
         """The best matches: one, unless the call is ambiguous."""
         ranked = []
         for declared in self.candidates(m):
-            if declared.template != [] and (choice := _match(m, declared, args, explicit)):
+            if declared.template != [] and (choice := matched(m, declared, args, explicit)):
                 ranks = [rank(m, *pair) for pair in zip(args, choice.types, strict=True)]
                 if None not in ranks:
                     ranked.append(([r or 0 for r in ranks], choice))
         choices = best(ranked)
         if len(choices) > 1:
-            most = max(_specificity(choice.declared) for choice in choices)
-            choices = [choice for choice in choices if _specificity(choice.declared) == most]
+            most = max(specificity(choice.declared) for choice in choices)
+            choices = [choice for choice in choices if specificity(choice.declared) == most]
         # Overloads that differ only in `const` cannot be told apart, which matters only if they
         # do different things.
-        bodies = {_body_text(choice) for choice in choices} if len(choices) > 1 else set()
+        bodies = {body_text(choice) for choice in choices} if len(choices) > 1 else set()
         same = len(bodies) == 1 and all(choice.types == choices[0].types for choice in choices)
         return choices[:1] if same else choices
 
     def choose(self, m: Machine, args: list[Value], explicit: Sequence[Any] = ()) -> Choice:
         candidates = self.candidates(m)
-        if len(candidates) == 1 and (choice := _match(m, candidates[0], args, explicit)):
+        if len(candidates) == 1 and (choice := matched(m, candidates[0], args, explicit)):
             return choice
         choices = self.viable(m, args, explicit)
         given = ", ".join(str(arg.type) for arg in args)
@@ -105,7 +95,7 @@ class Overloads(Routine):
                 f"the call `{self.name}({given})`, which fits several overloads equally",
                 "give the overloads different names, or cast the arguments",
             )
-        return _specialized(m, choices[0], candidates, args)
+        return specialized(m, choices[0], candidates, args)
 
     def call(
         self,
@@ -140,125 +130,6 @@ class Closure(Overloads):
         return 1 + sum([names[word].weight() for word in self._by_value])
 
 
-def same_signature(m: Machine, one: Declared, other: Declared) -> bool:
-    mine, theirs = one.function.parameters, other.function.parameters
-    if len(mine) != len(theirs) or bool(one.template) != bool(other.template):
-        return False
-    for a, b in zip(mine, theirs, strict=True):
-        if a.type and b.type and _spelling(m, a.type) != _spelling(m, b.type):
-            try:
-                if decayed(type_of(m, a.type, one.scope)) != decayed(
-                    type_of(m, b.type, other.scope)
-                ):
-                    return False
-            except UnresolvedName:
-                return False
-    return True
-
-
-def _spelling(m: Machine, node: Node) -> tuple[object, ...]:
-    if node.kind in ("pointer", "reference"):
-        return (node.kind, *_spelling(m, node.parts))
-    if node.kind == "array":
-        return (node.kind, *_spelling(m, node.parts[0]))
-    return tuple(m.unit.text[node.start : node.end].split())
-
-
-def _with_prototype(definition: Declared, prototype: Declared) -> Declared:
-    own, first = definition.function, prototype.function
-    listed = [
-        mine._replace(value=mine.value or theirs.value)
-        for mine, theirs in zip(own.parameters, first.parameters, strict=True)
-    ]
-    template = definition.template and [
-        mine._replace(value=mine.value or theirs.value)
-        for mine, theirs in zip(definition.template, prototype.template or [], strict=False)
-    ]
-    function = own._replace(parameters=listed, specifiers=own.specifiers | first.specifiers)
-    return definition._replace(function=function, template=template)
-
-
-def _match(
-    m: Machine, declared: Declared, args: list[Value], explicit: Sequence[Any]
-) -> Choice | None:
-    try:
-        choice = _substituted(m, declared, args, explicit)
-        result = declared.function.result
-        if choice and declared.template and result and m.words(result) & _ENABLERS:
-            type_of(m, result, choice.scope)
-    except templates.Disabled:
-        return None
-    return choice
-
-
-def _substituted(
-    m: Machine, declared: Declared, args: list[Value], explicit: Sequence[Any]
-) -> Choice | None:
-    listed = declared.function.parameters
-    fixed = listed[:-1] if listed and listed[-1].is_pack else listed
-    if len(args) < len(fixed) and fixed[len(args)].value is None:
-        return None
-    if (len(args) > len(fixed) and fixed is listed) or (explicit and declared.template is None):
-        return None
-    scope: Scope | None = declared.scope
-    receivers = fixed[: len(args)] + listed[-1:] * (len(args) - len(fixed))
-    if declared.template:
-        if (bindings := templates.given(declared.template, explicit)) is None:
-            return None
-        deduction = templates.Deduction(declared.template, bindings)
-        for parameter, arg in zip(receivers, args, strict=True):
-            if parameter.type and not deduction.from_argument(parameter.type, arg):
-                return None
-        scope = templates.completed(m, declared.template, deduction.bindings, declared.scope)
-    if scope is None:
-        return None
-    types = [_parameter_type(m, parameter, scope) for parameter in fixed[: len(args)]]
-    if len(args) > len(fixed):
-        pattern = listed[-1].type
-        is_auto = pattern is None or "auto" in m.words(_innermost(pattern))
-        scopes = [] if is_auto or not pattern else pack_scopes(m, _innermost(pattern), scope)
-        types += [_parameter_type(m, listed[-1], inner) for inner in scopes]
-        types += [AUTO] * (len(args) - len(fixed)) * is_auto
-    return Choice(declared, scope, types) if len(types) == len(args) else None
-
-
-def _body_text(choice: Choice) -> bytes:
-    body = choice.declared.function.body
-    return b"".join((body.parsed.text or b"").split()) if body else b""
-
-
-def _innermost(type_node: Node) -> Node:
-    return _innermost(type_node.parts) if type_node.kind in ("reference", "pointer") else type_node
-
-
-def _parameter_type(m: Machine, parameter: Variable, scope: Scope) -> Type:
-    type_ = type_of(m, parameter.type, scope) if parameter.type else AUTO
-    return type_ if is_reference(parameter.type) else decayed(type_)
-
-
-def _specificity(declared: Declared) -> tuple[bool, bool, int]:
-    """A plain function beats a template, and `vector<T>` beats `T`."""
-    listed = declared.function.parameters
-    bare = {parameter.word for parameter in declared.template or ()}
-    types = [p.type.parts if p.type and is_reference(p.type) else p.type for p in listed]
-    general = [t for t in types if t and t.kind == "name" and last_word(t) in bare]
-    return not declared.template, not any(p.is_pack for p in listed), -len(general)
-
-
-def _specialized(
-    m: Machine, choice: Choice, candidates: list[Declared], args: list[Value]
-) -> Choice:
-    for declared in candidates:
-        if choice.declared.template and declared.template == []:
-            nodes = declared.function.name.parts[-1][1] or []
-            spelt = tuple(map(templates.plain, template_arguments(m, nodes, declared.scope)))
-            other = _match(m, declared, args, ())
-            same = templates.arguments_in(choice.scope)[: len(spelt)] == spelt
-            if same and other and other.types == choice.types:
-                return other
-    return choice
-
-
 def enter(m: Machine, choice: Choice, args: list[Value], this: Value | None) -> Scope:
     """The scope of a call, holding its parameters."""
     m.spend(CALL_STEPS)
@@ -275,7 +146,7 @@ def enter(m: Machine, choice: Choice, args: list[Value], this: Value | None) -> 
         else:
             assert parameter.value is not None
             value = m.run(parameter.value, choice.scope)
-            type_ = _parameter_type(m, parameter, choice.scope)
+            type_ = parameter_type(m, parameter, choice.scope)
         bound = bind(m, value, type_, by_reference)
         scope.define(parameter.word, bound, "const" in parameter.specifiers)
     return scope

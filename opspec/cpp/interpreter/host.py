@@ -9,7 +9,7 @@ from opspec.cpp.interpreter.machine import ClassScope, FunctionValue, Machine, R
 from opspec.cpp.interpreter.ranking import best, rank
 from opspec.cpp.interpreter.scopes import Scope
 from opspec.cpp.interpreter.types import Kind, Type
-from opspec.cpp.interpreter.values import Braces, Container, Number, Object, Value
+from opspec.cpp.interpreter.values import Braces, Container, Object, ReadOnly, Value
 from opspec.cpp.interpreter.variables import arguments
 from opspec.cpp.refusal import invalid, unsupported
 from opspec.cpp.syntax.nodes import Node
@@ -147,5 +147,5 @@ def host_enum(name: str, members: Mapping[str, int] | Sequence[str], kind: Kind 
     scope = Scope(None)
     type_ = Type(kind, name, (), 32, True, scope)
     numbers = members if isinstance(members, Mapping) else {w: n for n, w in enumerate(members)}
-    scope.names = {word: Number(number, type_, type_) for word, number in numbers.items()}
+    scope.names = {word: ReadOnly(number, type_, type_) for word, number in numbers.items()}
     return type_

@@ -73,7 +73,7 @@ def resolve(m: Machine, path: Path, scope: Scope, position: int, required: bool 
         else:
             entity = find(scope, word, position) if word else m.globals
         if isinstance(entity, Lazy):
-            entity = entity.force()
+            entity = m.force(entity)
         if entity is None:
             if required:
                 raise _not_found(m, path, index, owner or scope)
@@ -107,7 +107,7 @@ def _instantiated(m: Machine, entity: Entity, word: str, arguments: list[Any]) -
 
 def _not_found(m: Machine, path: Path, index: int, scope: Scope) -> Refusal:
     name, word = "::".join(word for word, _ in path), path[index][0]
-    if path[0][0] == "std" or (index and scope is m.std):
+    if path[0][0] in ("std", "reinterpret_cast", "typeid") or (index and scope is m.std):
         return unsupported(f"`{name}`")
     for declaration, fault in m.broken:
         if word in m.words(declaration):
@@ -121,6 +121,10 @@ def _not_found(m: Machine, path: Path, index: int, scope: Scope) -> Refusal:
 
 
 def syntax_refusal(m: Machine, fault: Node) -> Refusal:
+    if fault.kind == "unsupported":
+        refusal = unsupported(f"the {fault.parts} {m.quoted(fault)}")
+        refusal.span = m.span(fault)
+        return refusal
     if fault.kind == "too deep":
         message = f"brackets nest deeper than the limit of {MAX_BRACKET_DEPTH}"
         return over_limit(message, "close them, or name the parts", m.span(fault))
@@ -138,14 +142,9 @@ def syntax_refusal(m: Machine, fault: Node) -> Refusal:
     )
 
 
-@handles("broken", "unbalanced", "too deep")
+@handles("broken", "unbalanced", "too deep", "unsupported")
 def _broken(m: Machine, node: Node, scope: Scope) -> None:
     raise syntax_refusal(m, node)
-
-
-@handles("unsupported")
-def _unsupported(m: Machine, node: Node, scope: Scope) -> None:
-    raise unsupported(f"the {node.parts} {m.quoted(node)}")
 
 
 @handles("arguments", "designated", "expansion", "initializer", "unparsed arguments")

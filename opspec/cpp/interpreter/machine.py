@@ -37,7 +37,7 @@ class Machine:
         self.globals = Namespace(Namespace(None, built_in))
         self.std = Namespace(self.globals, built_in)
         self.globals.names["std"] = self.std
-        self.steps_left = MAX_STEPS
+        self.step_limit = self.steps_left = MAX_STEPS
         self.calls = [Node("group", 0, 0)]  # those in progress, after one that stands for the host
         self.used: dict[Node, None] = {}  # the declarations that evaluation has needed
         self.unevaluated = False  # only types are wanted, so nothing may change
@@ -68,9 +68,26 @@ class Machine:
         self.steps_left -= steps
         if self.steps_left < 0:
             raise over_limit(
-                f"evaluating this definition takes more than the limit of {MAX_STEPS:,} steps",
+                f"evaluation takes more than the limit of {self.step_limit:,} steps",
                 "look for a loop that never ends, or a list or string that grows without bound",
             )
+
+    def renew(self) -> None:
+        """Start on another definition. A file gets the time for only one runaway."""
+        if self.steps_left < 0:
+            self.step_limit = MAX_STEPS // 50
+        self.steps_left, self.used = self.step_limit, {}
+
+    def force(self, lazy: Lazy) -> Entity:
+        """Every definition that uses a declaration also uses what that was made from."""
+        if lazy.entity is None:
+            outer, self.used = self.used, lazy.used
+            try:
+                lazy.force()
+            finally:
+                self.used = outer
+        self.used.update(lazy.used)
+        return lazy.entity
 
     def copy(self, value: V) -> V:
         self.spend(value.weight())

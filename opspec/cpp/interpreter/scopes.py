@@ -12,12 +12,13 @@ Entity = Any
 class Lazy:
     """A declaration that is evaluated when something first uses it."""
 
-    __slots__ = ("_make", "_running", "entity", "position")
+    __slots__ = ("_make", "_running", "entity", "position", "used")
 
     def __init__(self, make: Callable[[], Entity], position: int = 0) -> None:
         self._make = make
         self._running = False
         self.entity: Entity = None
+        self.used: dict[Any, None] = {}  # the declarations that making it needed
         self.position = position  # code before this cannot see it
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from opspec.cpp.interpreter.convert import bind, convert, elements_between
-from opspec.cpp.interpreter.declarations import declare, is_variable
+from opspec.cpp.interpreter.declarations import declare
 from opspec.cpp.interpreter.functions import Returned
 from opspec.cpp.interpreter.lookup import find
 from opspec.cpp.interpreter.machine import FunctionValue, Machine, Routine, handles
@@ -14,6 +14,7 @@ from opspec.cpp.interpreter.statics import is_constant, static_local
 from opspec.cpp.interpreter.types import AUTO
 from opspec.cpp.interpreter.values import NOTHING, Container, Object, Value, truth
 from opspec.cpp.interpreter.variables import initial_value, variable_type
+from opspec.cpp.interpreter.vexing import is_variable
 from opspec.cpp.refusal import Refusal, invalid, undefined, unsupported
 from opspec.cpp.syntax.nodes import Node, Variable, is_reference, last_word
 from opspec.rules.cpp import INVALID_CPP

@@ -52,11 +52,15 @@ class Number(Value):
         return self.value
 
 
-class TextChar(Number):
+class ReadOnly(Number):
+    """A character of a C string, or an enumerator that every evaluation shares."""
+
     __slots__ = ()
 
     def assign(self, fresh: Number) -> None:
-        raise unsupported("a write into a C string", "use std::string")
+        raise unsupported(
+            "a write to an enumerator or into a C string", "use a variable or a std::string"
+        )
 
 
 class Text(Value):

@@ -1,6 +1,7 @@
 """Finding headers: beside the including file, under -I, or else anywhere in the repository."""
 
 import os
+from time import monotonic
 from weakref import WeakKeyDictionary
 
 from opspec.config import Config
@@ -19,8 +20,10 @@ _BUILT_IN = (
 _STANDARD_C = ("assert.h", "float.h", "limits.h", "math.h", "stddef.h", "stdint.h", "stdio.h")
 _PROJECT_MARKS = ("CMakeLists.txt", "build.sh", "opspec.toml")
 
+_Index = dict[str, list[str]]
+
 _files: WeakKeyDictionary[Tree, dict[str, SourceFile]] = WeakKeyDictionary()
-_indexes: WeakKeyDictionary[Tree, dict[str, dict[str, list[str]]]] = WeakKeyDictionary()
+_indexes: WeakKeyDictionary[Tree, dict[str, tuple[float, _Index]]] = WeakKeyDictionary()
 
 
 def header_file(path: str, tree: Tree) -> SourceFile:
@@ -52,11 +55,14 @@ def in_repository(name: str, main: str, config: Config, tree: Tree) -> list[str]
     """The files whose path ends in `name`, less any leading `../`."""
     root = _search_root(os.path.dirname(os.path.abspath(main)), config, tree)
     indexes = _indexes.setdefault(tree, {})
-    if root not in indexes:
-        indexes[root] = _index(root, tree)
+    expiry, index = indexes.get(root, (0.0, {}))
+    if (started := monotonic()) >= expiry:
+        index = _index(root, tree)
+        # Kept long enough to repay the walk, and no longer, since files come and go.
+        indexes[root] = started + 20 * (monotonic() - started), index
     parts = [part for part in os.path.normpath(name).split(os.sep) if part != ".."] or [""]
     ending = os.sep + os.sep.join(parts)
-    paths = [os.path.join(folder, parts[-1]) for folder in indexes[root].get(parts[-1], ())]
+    paths = [os.path.join(folder, parts[-1]) for folder in index.get(parts[-1], ())]
     found = [path for path in paths if path.endswith(ending) and tree.is_file(path)]
     return sorted(found if os.path.isabs(main) else map(os.path.relpath, found))
 
@@ -74,9 +80,9 @@ def _search_root(folder: str, config: Config, tree: Tree) -> str:
     return root
 
 
-def _index(root: str, tree: Tree) -> dict[str, list[str]]:
+def _index(root: str, tree: Tree) -> _Index:
     """The folders that hold each file name."""
-    index: dict[str, list[str]] = {}
+    index: _Index = {}
     pending = [root]
     for _ in range(MAX_SEARCHED_FOLDERS):
         if not pending:

@@ -77,6 +77,15 @@ def _string(parsed: Parsed) -> Node:
     return made("string", parsed, value)
 
 
+@lowers("user_defined_literal")
+def _suffixed(parsed: Parsed) -> Node:
+    literal, suffix = parsed.named_children
+    if "string" not in literal.type or text_of(suffix) not in ("s", "sv"):
+        return made("unsupported", parsed, "literal")
+    std_string = made("name", suffix, (("", None), ("std", None), ("string", None)))
+    return made("cast", parsed, (std_string, _string(literal)))
+
+
 def _unescaped(text: bytes) -> bytes | None:
     """None if an escape does not fit in a char."""
     try:

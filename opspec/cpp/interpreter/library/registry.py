@@ -59,7 +59,7 @@ _CHANGERS = (
         "try_",
         "snprintf",
     ),
-    *("sprintf", "operator+=", "operator<<", "move"),
+    *("sprintf", "strcpy", "strcat", "operator+=", "operator<<", "move"),
 )
 
 

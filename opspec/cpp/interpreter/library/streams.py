@@ -19,6 +19,7 @@ class _Stream(ClassScope):
 
 
 _STREAM = Type("class", "ostream", scope=_Stream(None))
+_NO_LIMIT = Number(2**31 - 1, INT)
 _CONSOLE = Container(_STREAM, [])
 NAMES |= dict.fromkeys(("ostream", "ostringstream", "stringstream"), _STREAM)
 NAMES |= dict.fromkeys(("cout", "cerr", "clog", "stdout", "stderr"), _CONSOLE)
@@ -62,3 +63,18 @@ def _format_into(m: Machine, buffer: Value, size: Value, pattern: Value, *args: 
         m.spend(len(data))
         write(m, buffer, chars(data[: room - 1] + b"\0"))
     return Number(len(data), INT)
+
+
+builtin("sprintf", "ps*")(lambda m, buffer, *rest: _format_into(m, buffer, _NO_LIMIT, *rest))
+
+
+@builtin("strcpy", "ps")
+def _copy(m: Machine, buffer: Value, text: Value) -> Value:
+    _format_into(m, buffer, _NO_LIMIT, Text(b"%s"), text)
+    return buffer
+
+
+@builtin("strcat", "ps")
+def _concatenate(m: Machine, buffer: Value, text: Value) -> Value:
+    _format_into(m, buffer, _NO_LIMIT, Text(b"%s%s"), buffer, text)
+    return buffer

@@ -12,8 +12,8 @@ from opspec.cpp.interpreter.types import CHAR, DOUBLE, FLOAT, INT, LONG, SIZE, S
 from opspec.cpp.interpreter.values import (
     Container,
     Number,
+    ReadOnly,
     Text,
-    TextChar,
     Value,
     boolean,
     bytes_of,
@@ -76,7 +76,7 @@ def _character(m: Machine, text: Value, index: Value | None = None) -> Value:
     data = text.get() if isinstance(text, Text) else bytes_of(text)
     if not 0 <= place <= len(data):
         raise undefined(f"character {place} of {len(data)} is used")
-    return TextChar(as_type(data[place], CHAR) if place < len(data) else 0, CHAR)
+    return ReadOnly(as_type(data[place], CHAR) if place < len(data) else 0, CHAR)
 
 
 @builtin("operator+= .append", "ws", "wn")
