@@ -28,7 +28,6 @@ def touching(m: Machine) -> list[Conditional]:
         for member in node.parts[2].get()
         if member.kind == "function" and member not in m.used
     ]
-    m.spend(len(m.unit.conditionals) * (len(spans) + len(unused)) // 32)
 
     def is_touched(each: Conditional) -> bool:
         if any(each.start < end and start < each.end for start, end in spans):
@@ -36,7 +35,11 @@ def touching(m: Machine) -> list[Conditional]:
         in_class = any(node.start < each.start < node.end for node in classes)
         return in_class and not any(start < each.start < end for start, end in unused)
 
-    return [each for each in m.unit.conditionals if is_touched(each)]
+    first = min(node.start for node in m.used)
+    last = max(node.end for node in m.used)
+    near = [each for each in m.unit.conditionals if each.start < last and first < each.end]
+    m.spend(len(near) * (len(spans) + len(unused)) // 32)
+    return [each for each in near if is_touched(each)]
 
 
 def unread(conditionals: list[Conditional]) -> list[Branch]:
@@ -55,27 +58,29 @@ def active_warnings(configs: Iterable[Added]) -> Iterator[Finding]:
     for added in configs:
         starts = [(n.parts[0] if n.kind == "call" else n).start for n in added.nodes]
         for each in added.call.m.unit.conditionals:
-            if any(each.start <= start < each.end for start in starts):
+            if each.start < each.end and any(each.start <= at < each.end for at in starts):
                 branch = next(branch for branch in each.branches if branch.active)
                 yield _warning(added.span, added.soc, branch)
                 break
 
 
-def inactive_warnings(m: Machine, op: str, branches: list[Branch]) -> Iterator[Finding]:
+def inactive_warnings(m: Machine, branches: list[Branch]) -> Iterator[Finding]:
     """Code that is not active cannot be evaluated, so it is searched as text."""
     for branch in branches:
         if not _matches(_OP_ADD, branch.body):
             found = _socs(branch.body) or _socs_by_name(m, branch)
             yield from (_warning(span, soc, branch) for soc, span in found.items())
-    yield from inactive_registrations(m.unit, op)
 
 
-def inactive_registrations(unit: Unit, op: str) -> Iterator[Finding]:
-    for branch in unread(unit.conditionals):
-        for match in _matches(_REGISTRATION, branch.body):
-            if decoded(match[1]) == op:
-                span = branch.body.file.span(*match.span(2))
-                yield _warning(span, decoded(match[2]), branch)._replace(op=op)
+def inactive_registrations(unit: Unit) -> list[Finding]:
+    """For each REGISTER_OP_AICORE_CONFIG that is not active, whatever its op."""
+    return [
+        _warning(branch.body.file.span(*match.span(2)), decoded(match[2]), branch)._replace(
+            op=decoded(match[1])
+        )
+        for branch in unread(unit.conditionals)
+        for match in _matches(_REGISTRATION, branch.body)
+    ]
 
 
 def unregistered_warnings(unit: Unit, registered: list[str]) -> Iterator[Finding]:

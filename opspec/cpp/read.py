@@ -52,6 +52,7 @@ class _FileReader:
         self._findings: list[Finding] = []
         self._cpu_only: list[str] = []
         self._includes = dict(unit.headers)
+        self._inactive_registrations = conditionals.inactive_registrations(unit)
 
     def read(self) -> Reading:
         unit, names = self._unit, []
@@ -91,7 +92,8 @@ class _FileReader:
         warnings = list(conditionals.active_warnings(configs.values()))
         warned = {warning.soc for warning in warnings}
         always = configs.keys() - warned
-        for warning in conditionals.inactive_warnings(m, name, unread):
+        inactive = [each for each in self._inactive_registrations if each.op == name]
+        for warning in (*conditionals.inactive_warnings(m, unread), *inactive):
             if warning.soc not in warned:
                 warnings.append(warning)
                 warned.add(warning.soc)
@@ -121,7 +123,7 @@ class _FileReader:
 
             def attempt(unit: Unit) -> list[Added]:
                 found = Program(unit).registered(name)
-                self._findings += conditionals.inactive_registrations(unit, name)
+                self._inactive_registrations += conditionals.inactive_registrations(unit)
                 if found:
                     self._includes |= {unit.main.path: None} | unit.headers
                 return found

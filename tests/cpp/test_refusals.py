@@ -53,6 +53,7 @@ STEPS = "limit of 1,000,000 steps"
         ("[](auto... a) { return (1 + ...); }(1);", "invalid-cpp", "no parameter pack"),
         ("int n = std::::max(1, 2);", "unsupported-cpp", "`std::::max`"),
         ('Input("x").DataType({ge::DT_FLOAT;});', "cpp-syntax", "cannot parse"),
+        ("struct S { int operator(); } s; s();", "invalid-cpp", "called like a function"),
         ("throw 1;", "invalid-cpp", "throw"),
         ('static_assert(sizeof(int) == 2, "");', "invalid-cpp", "static_assert"),
         ("#error needs a SoC", "invalid-cpp", "needs a SoC"),

@@ -210,9 +210,9 @@ def call_value(m: Machine, callee: Value, args: list[Value], node: Node | None =
             args = [convert(m, arg, type_) if type_ else arg for arg, type_ in pairs]
         value = callee.routine.call(m, args, node)
         return convert(m, value, result) if result and result is not VOID else value
-    if callee.type.kind == "class" and (routine := callee.type.scope.member("operator()")):
-        outcome: Value = routine.call(m, args, node, callee)
-        return outcome
+    routine = callee.type.scope.member("operator()") if callee.type.kind == "class" else None
+    if isinstance(routine, Routine):
+        return routine.call(m, args, node, callee)
     raise invalid(f"a value of type `{callee.type}` is called like a function")
 
 
