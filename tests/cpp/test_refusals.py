@@ -54,6 +54,8 @@ STEPS = "limit of 1,000,000 steps"
         ("int n = std::::max(1, 2);", "unsupported-cpp", "`std::::max`"),
         ('Input("x").DataType({ge::DT_FLOAT;});', "cpp-syntax", "cannot parse"),
         ("struct S { int operator(); } s; s();", "invalid-cpp", "called like a function"),
+        ("[](int a = 1, int b) {}();", "invalid-cpp", "takes the arguments"),
+        ("int a[1]; std::vector(a, a, 1);", "unsupported-cpp", "the constructor"),
         ("throw 1;", "invalid-cpp", "throw"),
         ('static_assert(sizeof(int) == 2, "");', "invalid-cpp", "static_assert"),
         ("#error needs a SoC", "invalid-cpp", "needs a SoC"),

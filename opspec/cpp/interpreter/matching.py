@@ -92,7 +92,7 @@ def _substituted(
 ) -> Choice | None:
     listed = declared.function.parameters
     fixed = listed[:-1] if listed and listed[-1].is_pack else listed
-    if len(args) < len(fixed) and fixed[len(args)].value is None:
+    if any(parameter.value is None for parameter in fixed[len(args) :]):
         return None
     if (len(args) > len(fixed) and fixed is listed) or (explicit and declared.template is None):
         return None

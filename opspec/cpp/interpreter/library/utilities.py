@@ -12,7 +12,7 @@ from opspec.cpp.interpreter.numbers import COMPARISONS
 from opspec.cpp.interpreter.operators import compare
 from opspec.cpp.interpreter.ranking import rank
 from opspec.cpp.interpreter.standard import types_in
-from opspec.cpp.interpreter.types import AUTO, Type, decayed, pointer_to, vector_of
+from opspec.cpp.interpreter.types import AUTO, Type, pointer_to, vector_of
 from opspec.cpp.interpreter.values import Container, References, Value, address_of, boolean, truth
 from opspec.cpp.refusal import invalid
 
@@ -92,7 +92,7 @@ NAMES["deduce pair"] = lambda types, braced: Type("tuple", "pair", types_in("pai
 NAMES["deduce tuple"] = lambda types, braced: Type("tuple", "tuple", tuple(types))
 NAMES["deduce initializer_list"] = lambda types, _: Type("list", "initializer_list", (types[0],))
 NAMES["deduce vector"] = lambda types, braced: vector_of(
-    types[-1].element if not braced and types[0].kind == "pointer" else decayed(types[-1])
+    types[0].element if not braced and types[0].kind == "pointer" else types[-1]
 )
 
 
