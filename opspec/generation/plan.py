@@ -117,7 +117,7 @@ class _Planner:
 
     def _require_no_definition(self, path: str) -> None:
         name = self._spec.name
-        registers = re.compile(rb"^[ \t]*OP_ADD\s*\(\s*%s\b" % name.encode(), re.MULTILINE)
+        registers = re.compile(rb"^[^/\n]*?\bOP_ADD\s*\(\s*%s\b" % name.encode(), re.MULTILINE)
         for other in self._cpp_files():
             if registers.search(DISK.read(other)):
                 raise Refusal(

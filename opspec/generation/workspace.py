@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from opspec.config import Config
 from opspec.findings import Span
+from opspec.limits import MAX_FILE_BYTES
 from opspec.rules.generation import CANNOT_GENERATE
 from opspec.sources import is_within
 from opspec.tree import DISK, Tree
@@ -43,6 +44,12 @@ class Workspace:
                 Span(path),
                 f"{path} leads out of the op's folder, to {real}",
                 "edit that file by hand, or replace the link with a copy",
+            )
+        if data and len(data) > MAX_FILE_BYTES:
+            raise Refusal(
+                Span(path),
+                f"{path} would be larger than the limit of {MAX_FILE_BYTES >> 20} MiB",
+                "give the op fewer rows, or switch this kind of file off in opspec.toml",
             )
         self._planned[path] = data
         self.tree = Tree(self._planned)

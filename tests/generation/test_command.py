@@ -135,3 +135,8 @@ def test_an_excluded_output_folder_can_be_generated_again(opspec, write):
 def test_two_specs_cannot_share_a_definition(mix):
     mix.define().put("other.yaml", mix.spec.read_text().replace("910b", "950"))
     assert "two specs would write the same definition" in mix.refused("--force")
+
+
+def test_no_file_is_made_that_could_not_be_read_again(mix, monkeypatch):
+    monkeypatch.setattr("opspec.generation.workspace.MAX_FILE_BYTES", 1000)
+    assert "would be larger than the limit" in mix.define().refused("--create", "binary")
