@@ -86,7 +86,12 @@ def read_layout(path: str, op_name: str, config: Config, tree: Tree = DISK) -> L
     def attempt(unit: Unit) -> Layout | None:
         program = Program(unit)
         for registration in sorted(program.ops, key=lambda each: each.op != op_name):
-            definition, class_node = program.construct(registration)
+            try:
+                definition, class_node = program.construct(registration)
+            except Refusal:
+                if registration.op == op_name:
+                    raise
+                continue
             if definition.name == op_name:
                 return _layout(program, definition, class_node)
         return None

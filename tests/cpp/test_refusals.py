@@ -56,6 +56,7 @@ STEPS = "limit of 1,000,000 steps"
         ("struct S { int operator(); } s; s();", "invalid-cpp", "called like a function"),
         ("[](int a = 1, int b) {}();", "invalid-cpp", "takes the arguments"),
         ("int a[1]; std::vector(a, a, 1);", "unsupported-cpp", "the constructor"),
+        ("struct S : OpDef { S() : OpDef(*this) {} } s;", "invalid-cpp", "before it is"),
         ("throw 1;", "invalid-cpp", "throw"),
         ('static_assert(sizeof(int) == 2, "");', "invalid-cpp", "static_assert"),
         ("#error needs a SoC", "invalid-cpp", "needs a SoC"),

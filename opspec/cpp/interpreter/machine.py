@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 from opspec.cpp.interpreter.scopes import Entity, Lazy, Namespace, Scope
 from opspec.cpp.interpreter.types import FUNCTION, Type
 from opspec.cpp.interpreter.values import Container, Value
-from opspec.cpp.refusal import Refusal, over_limit, too_deep, unsupported
+from opspec.cpp.refusal import Refusal, over_limit, too_deep, undefined, unsupported
 from opspec.cpp.source import decoded, excerpt
 from opspec.cpp.syntax.nodes import Node
 from opspec.cpp.unit import Unit
@@ -177,6 +177,10 @@ class ClassScope(Scope):
     def known_names(self) -> list[str]:
         own = [word for word in self.names if word.isidentifier()]
         return own + [word for base in self.bases() for word in base.known_names()]
+
+    def check_copyable(self) -> None:
+        """An Object has the type of a supplied base only until that base is constructed."""
+        raise undefined("an object is copied before it is constructed")
 
     def aggregate_size(self) -> int:
         """How many members a braced list would fill; 0 if the class has constructors."""
