@@ -2,30 +2,38 @@
 
 from typing import TYPE_CHECKING
 
-from opspec.errors import OpspecError
+from opspec.errors import OpspecError as OpspecError
+
+# Each name is imported on first use: `opspec validate` must not pay for NumPy.
+_HOMES = {
+    "assert_close": "comparison.api",
+    "compare": "comparison.api",
+    "compile": "compiling",
+    "diff": "changes.api",
+    "diff_against": "changes.api",
+    "find_op": "project.lookup",
+    "generate": "generation.api",
+    "import_specs": "importing",
+    "load_config": "config",
+    "run": "runner.api",
+    "validate": "validation.api",
+    "write_cases": "cases.api",
+}
 
 if TYPE_CHECKING:
-    from opspec.compiling import compile
-    from opspec.importing import import_specs
-    from opspec.lookup import find_op
-    from opspec.runner.api import run
-    from opspec.validation.api import validate
+    from opspec.cases.api import write_cases as write_cases
+    from opspec.changes.api import diff as diff
+    from opspec.changes.api import diff_against as diff_against
+    from opspec.comparison.api import assert_close as assert_close
+    from opspec.comparison.api import compare as compare
+    from opspec.compiling import compile as compile
+    from opspec.config import load_config as load_config
+    from opspec.generation.api import generate as generate
+    from opspec.importing import import_specs as import_specs
+    from opspec.project.lookup import find_op as find_op
+    from opspec.runner.api import run as run
+    from opspec.validation.api import validate as validate
 else:
-    # Imported on first use: `opspec validate` must not pay for NumPy.
-    _HOMES = {
-        "assert_close": "comparison.api",
-        "compare": "comparison.api",
-        "compile": "compiling",
-        "diff": "changes.api",
-        "diff_against": "changes.api",
-        "find_op": "lookup",
-        "generate": "generation.api",
-        "import_specs": "importing",
-        "load_config": "config",
-        "run": "runner.api",
-        "validate": "validation.api",
-        "write_cases": "cases.api",
-    }
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:
@@ -36,7 +44,4 @@ else:
         return value
 
     def __dir__() -> list[str]:
-        return __all__
-
-
-__all__ = ["OpspecError", "compile", "find_op", "import_specs", "run", "validate"]
+        return ["OpspecError", *_HOMES]

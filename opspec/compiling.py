@@ -9,11 +9,12 @@ from opspec.config import Config
 from opspec.emit.tables import ini_text, json_member, json_text, section
 from opspec.errors import OpspecError
 from opspec.findings import Finding, Span, has_errors, in_reading_order
-from opspec.intake import StrPath, StrPaths, take
 from opspec.model import Op
 from opspec.parallel import Progress
+from opspec.paths import Paths, StrPath, join
+from opspec.project.intake import take
 from opspec.rules.files import OUTDATED_TABLE
-from opspec.tree import DISK, join
+from opspec.tree import DISK
 from opspec.writing import write_files
 
 _TABLE_NAME = re.compile(r"aic-(.+)-ops-info\.(?:json|ini)")
@@ -74,7 +75,7 @@ class Tables(NamedTuple):
 
 
 def compile(
-    paths: StrPaths = ".",
+    paths: Paths = ".",
     *,
     socs: Sequence[str] = (),
     config: Config | None = None,

@@ -6,9 +6,10 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, NoReturn, get_args
 
 from opspec.errors import UsageError
+from opspec.paths import join
 from opspec.patterns import PathPatterns
 from opspec.phrases import closest, listed
-from opspec.tree import DISK, UnreadableFile, join
+from opspec.tree import DISK, UnreadableFile
 
 CONFIG_NAME = "opspec.toml"
 Level = Literal["error", "warning", "note", "off"]

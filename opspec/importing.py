@@ -9,13 +9,14 @@ from opspec.config import Config
 from opspec.emit.spec import spec_text
 from opspec.errors import OpspecError
 from opspec.findings import Finding, Related, Span, has_errors, in_reading_order
-from opspec.intake import StrPath, StrPaths, existing_paths, take
 from opspec.model import Op, snake_case
 from opspec.parallel import Progress, map_items
+from opspec.paths import Paths, StrPath, as_list, is_within, join
+from opspec.project.intake import take
+from opspec.project.sources import op_folder
 from opspec.rules.definitions import NOT_CARRIED, NOT_IMPORTED
-from opspec.sources import is_within, op_folder
 from opspec.spec.read import read_spec_text
-from opspec.tree import DISK, join
+from opspec.tree import DISK
 from opspec.writing import write_files
 
 
@@ -40,7 +41,7 @@ class Imported(NamedTuple):
 
 
 def import_specs(
-    paths: StrPaths,
+    paths: Paths,
     output: StrPath | None = None,
     *,
     socs: Sequence[str] = (),
@@ -49,8 +50,8 @@ def import_specs(
     progress: Progress | None = None,
 ) -> Imported:
     """A spec for each definition, below `output` or in its op folder. Nothing is written."""
-    names = existing_paths(paths)
-    intake = take(names, socs, config, progress, one_set=False, ignore_specs=True)
+    names = as_list(paths)
+    intake = take(names, socs, config, progress, one_set=False, importing=True)
     destinations: dict[str, Op] = {}
     for op in intake.ops:
         path = join(_folder_for(op, names, output), f"{snake_case(op.name)}.yaml")

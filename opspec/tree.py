@@ -6,7 +6,6 @@ An overlay shows the readers a tree that is not on disk, such as a git revision 
 
 import os
 from collections.abc import Mapping
-from functools import lru_cache
 
 from opspec.errors import OpspecError
 from opspec.findings import Finding, Span
@@ -104,28 +103,3 @@ class Tree:
 
 
 DISK = Tree()
-
-
-def join(folder: str, *names: str) -> str:
-    """A path as findings show it, with no `./` or `a/..`."""
-    return os.path.normpath(os.path.join(folder, *names))
-
-
-def repository_root(folder: str) -> str | None:
-    """The absolute path of the git work tree that holds a folder."""
-    return _root_above(os.path.abspath(folder))
-
-
-@lru_cache(maxsize=4096)
-def _root_above(folder: str) -> str | None:
-    if os.path.exists(os.path.join(folder, ".git")):
-        return folder
-    parent = os.path.dirname(folder)
-    return None if parent == folder else _root_above(parent)
-
-
-def bundled(name: str) -> str:
-    """`specs` or `schemas`: inside the package in a wheel, beside it in a checkout."""
-    package = os.path.dirname(__file__)
-    installed = os.path.join(package, "_data", name)
-    return installed if os.path.isdir(installed) else join(package, "..", name)

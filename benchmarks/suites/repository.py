@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import opspec
 from benchmarks import ROOT, Comparison, Setup, best_seconds, run_process, tool
 from opspec.parallel import core_count
-from opspec.project import load
+from opspec.project.loading import load
 
 
 def measure(setup: Setup) -> Iterator[Comparison]:

@@ -13,7 +13,7 @@ from opspec.emit.spec import spec_text
 from opspec.facts.dtypes import DTYPES
 from opspec.generation.workspace import Change
 from opspec.model import Op, Tensor
-from opspec.project import load
+from opspec.project.loading import load
 
 DRAWN = 50
 NEW_DTYPES = ("bfloat16", "float16", "float32", "int32", "int64", "int8", "uint16", "uint32")

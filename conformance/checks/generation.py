@@ -9,10 +9,10 @@ import opspec
 from conformance import REPOSITORIES, Outcome, Places
 from conformance.op_folders import imported_copy, tally
 from opspec.model import snake_case
-from opspec.project import load
+from opspec.paths import bundled
+from opspec.project.loading import load
+from opspec.project.sources import op_folder
 from opspec.rules import companions
-from opspec.sources import op_folder
-from opspec.tree import bundled
 
 COMPANION_RULES = {getattr(rule, "name", None) for rule in vars(companions).values()}
 

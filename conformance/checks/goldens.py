@@ -16,7 +16,7 @@ import opspec
 from conformance import REPOSITORIES, Outcome, Places
 from opspec.cases.case import CaseResult
 from opspec.model import Op
-from opspec.project import load
+from opspec.project.loading import load
 from opspec.runner.attributes import MissingAttribute
 from opspec.runner.failures import BadOutputs, ReferenceFailed
 from opspec.runner.golden import names_op

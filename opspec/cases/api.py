@@ -11,9 +11,9 @@ from opspec.cases.making import make_case, without_frames
 from opspec.cases.ttk import ttk_cases
 from opspec.config import Config
 from opspec.errors import OpspecError, UsageError
-from opspec.lookup import StrPath
 from opspec.model import Op
 from opspec.parallel import Progress
+from opspec.paths import StrPath
 from opspec.runner.api import runner_for
 from opspec.runner.choices import Choices, ShapeChoice, choices_from
 from opspec.runner.core import Runner

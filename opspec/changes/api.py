@@ -10,13 +10,14 @@ from opspec.changes.socs import op_changes
 from opspec.changes.unread import Unread, uncompared
 from opspec.config import Config, load_config
 from opspec.findings import Finding, Related, in_reading_order
+from opspec.levels import fails, with_levels
 from opspec.parallel import Progress
+from opspec.paths import Paths, StrPath, as_list, require_existing
 from opspec.phrases import listed
-from opspec.project import Project, load
+from opspec.project.loading import Project, load
+from opspec.project.sources import no_definitions
 from opspec.rules.changes import ADDED_OP, REMOVED_OP, RENAMED_OP
 from opspec.tree import DISK, Tree
-from opspec.validation.levels import fails, with_levels
-from opspec.validation.selection import Paths, as_list, no_definitions, require_existing
 
 
 class Changes(NamedTuple):
@@ -31,8 +32,8 @@ class Changes(NamedTuple):
 
 
 def diff(
-    old: str | os.PathLike[str],
-    new: str | os.PathLike[str],
+    old: StrPath,
+    new: StrPath,
     config: Config | None = None,
     *,
     progress: Progress | None = None,
@@ -56,7 +57,7 @@ def diff_against(
     """What changes for callers from a git commit to the work tree. Neither is touched."""
     from opspec.changes.history import sides_against
 
-    named = as_list(paths) or ["."]
+    named = as_list(paths)
     config = config or load_config(named)
     old, new, unaffected, tree = sides_against(ref, named, config, progress)
     if not unaffected and _is_empty(old.project) and _is_empty(new.project):

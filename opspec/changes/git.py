@@ -11,9 +11,8 @@ from typing import NamedTuple
 
 from opspec.errors import UsageError
 from opspec.limits import MAX_FILE_BYTES
-from opspec.sources import is_within
-from opspec.tree import DISK, UnreadableFile, join
-from opspec.validation.scope import lineage
+from opspec.paths import is_within, join, lineage
+from opspec.tree import DISK, UnreadableFile
 
 _LINK, _SUBMODULE, _ABSENT = "120000", "160000", "000000"
 _FETCH_HISTORY = (

@@ -11,11 +11,11 @@ from opspec.config import Config
 from opspec.errors import UsageError
 from opspec.model import Op
 from opspec.parallel import Progress
-from opspec.project import Project, load
-from opspec.search import find_sources
-from opspec.sources import candidates, sniff
+from opspec.project.includes import affected_by
+from opspec.project.loading import Project, load
+from opspec.project.search import find_sources
+from opspec.project.sources import candidates, sniff
 from opspec.tree import DISK, Tree
-from opspec.validation.includes import affected_by
 
 
 class Sides(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from opspec.changes.sides import Side
-from opspec.project import Definition
+from opspec.project.loading import Definition
 
 Definitions = Sequence[Definition]
 """Those of one op in one set: several when each has its own SoCs."""

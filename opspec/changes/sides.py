@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from opspec.findings import Finding, Related, Span
 from opspec.model import Op, Target
-from opspec.project import Definition, Project
+from opspec.project.loading import Definition, Project
 from opspec.tree import Tree
 
 

@@ -10,7 +10,7 @@ from opspec.facts.socs import current_name
 from opspec.findings import Finding
 from opspec.model import ANY_SOC
 from opspec.phrases import listed
-from opspec.project import Definition
+from opspec.project.loading import Definition
 from opspec.rules.changes import ADDED_SOC, CHANGED_SETTING, REMOVED_SOC
 from opspec.settings import FLAGS, stated_extras
 

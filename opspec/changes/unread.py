@@ -7,11 +7,12 @@ from functools import cached_property
 from opspec.changes.sides import Side
 from opspec.config import Config
 from opspec.findings import Finding
-from opspec.project import Definition
+from opspec.paths import is_within
+from opspec.project.includes import IncludeGraph
+from opspec.project.loading import Definition
+from opspec.project.sources import op_folder
 from opspec.rules.changes import UNCOMPARED
-from opspec.sources import is_within, op_folder
 from opspec.tree import Tree, UnreadableFile
-from opspec.validation.includes import IncludeGraph
 
 
 class Unread:

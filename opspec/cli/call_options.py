@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from opspec.cli.options import Command, complete_soc, reading_options, specs_option
+from opspec.cli.options import Command, complete_soc, config_for, reading_options, specs_option
 
 if TYPE_CHECKING:
     from opspec.runner.core import Runner
@@ -138,14 +138,10 @@ def runner_from(
     specs: str | None,
     reference: str | None,
     lenient: bool,
-    defines: Sequence[str],
-    include_dirs: Sequence[str],
-    config_file: str | None,
 ) -> "Runner":
-    from opspec.cli.options import config_from
     from opspec.runner.api import runner_for
 
-    config = config_from([specs or "."], defines, include_dirs, config_file)
+    config = config_for([specs or "."])
     return runner_for(op, soc, specs, reference, config, lenient)
 
 

@@ -31,14 +31,11 @@ def command(
     keep_going: bool,
     strict: bool,
     output_format: str,
-    defines: tuple[str, ...],
-    include_dirs: tuple[str, ...],
-    config_file: str | None,
 ) -> None:
     """Write the vendor's per-SoC tables, as JSON and ini."""
     from opspec.compiling import compile
 
-    config = options.config_from(paths, defines, include_dirs, config_file)
+    config = options.config_for(paths)
     with progress_bar("Reading definitions") as progress:
         tables = compile(paths, socs=socs, config=config, progress=progress)
     findings = list(tables.findings)

@@ -3,7 +3,7 @@
 import click
 
 from opspec.cli.options import (
-    config_from,
+    config_for,
     output_format_option,
     reading_options,
     strict_option,
@@ -22,9 +22,6 @@ def command(
     against: str | None,
     output_format: str,
     strict: bool,
-    defines: tuple[str, ...],
-    include_dirs: tuple[str, ...],
-    config_file: str | None,
 ) -> None:
     """Say what a change means for callers.
 
@@ -32,14 +29,14 @@ def command(
     spec, a C++ definition or a folder.
     """
     from opspec.changes.api import diff, diff_against
+    from opspec.cli.summary import changes_summary, with_summary
+    from opspec.levels import fails
     from opspec.report import render
-    from opspec.report.summary import changes_summary, with_summary
     from opspec.terminal import progress_bar
-    from opspec.validation.levels import fails
 
     if against is None and len(paths) != 2:
         raise click.UsageError("give two paths, OLD and NEW, or a git commit with --against REF")
-    config = config_from(paths[against is None :], defines, include_dirs, config_file)
+    config = config_for(paths[against is None :])
     with progress_bar("Reading") as progress:
         if against is None:
             result = diff(paths[0], paths[1], config, progress=progress)

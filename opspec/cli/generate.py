@@ -39,9 +39,6 @@ def command(
     check: bool,
     force: bool,
     create: tuple[str, ...],
-    defines: tuple[str, ...],
-    include_dirs: tuple[str, ...],
-    config_file: str | None,
 ) -> None:
     """Make each op folder agree with its spec.
 
@@ -55,7 +52,7 @@ def command(
     with progress_bar("Generating") as progress:
         result = generate(
             paths,
-            options.config_from(paths, defines, include_dirs, config_file),
+            options.config_for(paths),
             output=output,
             check=check,
             force=force,

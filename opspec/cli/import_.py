@@ -26,14 +26,11 @@ def command(
     force: bool,
     keep_going: bool,
     output_format: str,
-    defines: tuple[str, ...],
-    include_dirs: tuple[str, ...],
-    config_file: str | None,
 ) -> None:
     """Write a spec for each C++ or msopgen JSON definition."""
     from opspec.importing import import_specs
 
-    config = options.config_from(paths, defines, include_dirs, config_file)
+    config = options.config_for(paths)
     with progress_bar("Importing") as progress:
         imported = import_specs(
             paths, output, socs=socs, force=force, config=config, progress=progress

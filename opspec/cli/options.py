@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -38,46 +39,45 @@ def socs_option(help: str) -> Callable[[Command], Command]:
 
 
 def reading_options(command: Command) -> Command:
-    """Adds `defines`, `include_dirs` and `config_file`, which `config_from` takes."""
-    for option in (
-        click.option(
+    """Adds -D, -I and --config, which reach the command through `config_for`."""
+
+    def keep(ctx: click.Context, param: click.Parameter, value: object) -> None:
+        ctx.meta[f"opspec.{param.name}"] = value
+
+    option = partial(click.option, expose_value=False, callback=keep)
+    for add in (
+        option(
             "--config",
-            "config_file",
             type=click.Path(exists=True, dir_okay=False),
             help="Use this file instead of the nearest opspec.toml.",
         ),
-        click.option(
+        option(
             "-I",
             "include_dirs",
             multiple=True,
             type=click.Path(exists=True, file_okay=False),
             help="Look for C++ headers here too.",
         ),
-        click.option(
-            "-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a C++ macro."
-        ),
+        option("-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a C++ macro."),
     ):
-        command = option(command)
+        command = add(command)
     return command
 
 
-def config_from(
-    paths: Sequence[str],
-    defines: Sequence[str],
-    include_dirs: Sequence[str],
-    config_file: str | None,
-) -> "Config":
-    """opspec.toml, with the command line's options on top."""
+def config_for(paths: Sequence[str]) -> "Config":
+    """The opspec.toml of these paths, with the running command's options on top."""
     from opspec.config import load_config
 
-    config = load_config(paths, config_file)
+    given = click.get_current_context().meta
+    config = load_config(paths, given["opspec.config"])
     macros = dict(config.defines)
-    for define in defines:
+    for define in given["opspec.defines"]:
         name, equals, value = define.partition("=")
         if not name.isidentifier():
             raise click.BadParameter(f"{name!r} is not a macro name", param_hint="-D")
         macros[name] = value if equals else "1"
-    return config._replace(defines=macros, include_dirs=(*include_dirs, *config.include_dirs))
+    include_dirs = (*given["opspec.include_dirs"], *config.include_dirs)
+    return config._replace(defines=macros, include_dirs=include_dirs)
 
 
 def complete_soc(ctx: click.Context, param: click.Parameter, prefix: str) -> list[str]:

@@ -24,15 +24,12 @@ def command(
     socs: tuple[str, ...],
     specs: str | None,
     output_format: str,
-    defines: tuple[str, ...],
-    include_dirs: tuple[str, ...],
-    config_file: str | None,
 ) -> None:
     """Show which ops each SoC has, or one op's signature and rows."""
     from opspec.facts.socs import resolve_soc
-    from opspec.lookup import find_ops
+    from opspec.project.lookup import find_ops
 
-    config = options.config_from([specs or "."], defines, include_dirs, config_file)
+    config = options.config_for([specs or "."])
     tables = [resolve_soc(soc, config.extra_socs) for soc in socs]
     if name:
         ops = _on_socs(find_ops(name, specs, config, next(iter(tables), None)), tables)
@@ -65,7 +62,7 @@ def _text(ops: Sequence["Op"], socs: Sequence[str], output_format: str) -> str:
 
 def _show_all(specs: str | None, config: "Config", socs: list[str], output_format: str) -> None:
     from opspec.emit.overview import matrix_text
-    from opspec.lookup import all_ops
+    from opspec.project.lookup import all_ops
     from opspec.report import render
 
     with progress_bar("Reading definitions") as progress:

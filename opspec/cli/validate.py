@@ -5,7 +5,7 @@ from typing import Literal
 import click
 
 from opspec.cli.options import (
-    config_from,
+    config_for,
     output_format_option,
     reading_options,
     strict_option,
@@ -44,20 +44,17 @@ def command(
     no_baseline: bool,
     write_baseline: bool,
     prune_baseline: bool,
-    defines: tuple[str, ...],
-    include_dirs: tuple[str, ...],
-    config_file: str | None,
 ) -> None:
     """Check definitions, and the files beside them.
 
     PATHS are specs, C++ definitions, files that belong to an op, or folders to search. The
     default is the current folder. No user code is run.
     """
+    from opspec.cli.summary import validation_summary, with_summary
+    from opspec.levels import fails
     from opspec.report import render
-    from opspec.report.summary import validation_summary, with_summary
     from opspec.terminal import progress_bar
     from opspec.validation.api import validate
-    from opspec.validation.levels import fails
 
     if no_baseline + write_baseline + prune_baseline > 1 or (no_baseline and baseline):
         raise click.UsageError(
@@ -70,7 +67,7 @@ def command(
     with progress_bar("Checking") as progress:
         result = validate(
             paths,
-            config_from(paths, defines, include_dirs, config_file),
+            config_for(paths),
             baseline=baseline or not no_baseline,
             update_baseline=update,
             changed=changed,

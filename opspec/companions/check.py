@@ -22,7 +22,7 @@ from opspec.config import Config
 from opspec.findings import Finding, in_reading_order
 from opspec.model import Op
 from opspec.parallel import Progress, map_items
-from opspec.project import Definition, Project
+from opspec.project.loading import Definition, Project
 from opspec.tree import DISK, Tree, UnreadableFile
 
 

@@ -18,7 +18,8 @@ from opspec.companions.source import Malformed, Source, read_source
 from opspec.config import Config
 from opspec.findings import Finding
 from opspec.model import Op
-from opspec.tree import DISK, Tree, UnreadableFile, join
+from opspec.paths import join
+from opspec.tree import DISK, Tree, UnreadableFile
 
 Parsed = TypeVar("Parsed")
 

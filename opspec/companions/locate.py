@@ -3,7 +3,8 @@
 import os
 from typing import NamedTuple
 
-from opspec.tree import DISK, Tree, join, repository_root
+from opspec.paths import join, repository_root
+from opspec.tree import DISK, Tree
 
 BINARY_SUFFIX = "_binary.json"
 KEY_SUFFIX = "_simplified_key.ini"

@@ -9,7 +9,7 @@ from opspec.model import Attr, AttrValue, Op, Target, Tensor, shortest_float32
 from opspec.terminal import printable
 
 # An underscore inside a word starts no emphasis, so names such as `y_out` stay readable.
-_MARKUP = re.compile(r"[\\`*\[\]<>|&~#$]|(?<![^\W_])_|_(?![^\W_])")
+MARKUP = re.compile(r"[\\`*\[\]<>|&~#$]|(?<![^\W_])_|_(?![^\W_])")
 _BLOCK_START = re.compile(r"^(\d*)([-+.)=])")
 
 
@@ -106,4 +106,4 @@ def _distinct(words: Iterable[str]) -> str:
 
 
 def _text(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", printable(" ".join(text.split())))
+    return MARKUP.sub(r"\\\g<0>", printable(" ".join(text.split())))

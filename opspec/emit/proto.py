@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from opspec.companions.drift.tensor_pairs import Declared, Kind, declared_tensors
+from opspec.declared import Declared, Kind, declared_tensors
 from opspec.emit.cpp_text import (
     INDENT,
     block_comment,

@@ -1,6 +1,5 @@
 """The model as a YAML spec, the way a careful person would write it."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -148,13 +147,13 @@ def _extra(op: Op, target: Target) -> Fields:
 def _shared_and_own(
     by_soc: Mapping[str, Fields], defaults: Fields
 ) -> tuple[Fields, dict[str, Fields]]:
-    """For each key the value that most SoCs have, less the defaults; and each SoC's exceptions."""
-    shared = {}
-    for key in dict.fromkeys(key for values in by_soc.values() for key in values):
-        votes = Counter(values.get(key) for values in by_soc.values())
-        default = defaults.get(key)
-        commonest, most = votes.most_common(1)[0]
-        shared[key] = default if votes[default] == most else commonest
+    """What most SoCs have, less the defaults; and each SoC's exceptions.
+
+    It is one SoC's keys as a whole, so that a SoC added to the spec later is like a real one.
+    """
+    choices = list(by_soc.values())
+    commonest = max(choices, key=lambda values: (choices.count(values), values == defaults))
+    shared = dict.fromkeys(key for values in choices for key in values) | commonest
     own = {
         soc: {key: values.get(key) for key in shared if values.get(key) != shared[key]}
         for soc, values in by_soc.items()

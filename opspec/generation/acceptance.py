@@ -6,10 +6,10 @@ from functools import cached_property
 
 from opspec.config import Config
 from opspec.findings import Finding
-from opspec.project import Definition
+from opspec.levels import with_levels
+from opspec.project.loading import Definition
 from opspec.rules.companions import BINARY_STRAY_SOC
 from opspec.validation.api import validate
-from opspec.validation.levels import with_levels
 
 
 class Acceptance:

@@ -14,13 +14,13 @@ from opspec.generation.plan import Options, Plan, plan_folder
 from opspec.generation.workspace import Change, Workspace
 from opspec.model import snake_case
 from opspec.parallel import Progress, map_items
+from opspec.paths import Paths, StrPath, as_list, join, require_existing
 from opspec.phrases import listed
-from opspec.project import Definition, Project, load
+from opspec.project.loading import Definition, Project, load
+from opspec.project.sources import kind_by_suffix, op_folder
 from opspec.rules.definitions import DUPLICATE_OP
 from opspec.rules.generation import CANNOT_GENERATE
-from opspec.sources import kind_by_suffix, op_folder
-from opspec.tree import DISK, join
-from opspec.validation.selection import Paths, as_list, require_existing
+from opspec.tree import DISK
 from opspec.writing import write_files
 
 
@@ -39,7 +39,7 @@ def generate(
     paths: Paths = ".",
     config: Config | None = None,
     *,
-    output: str | os.PathLike[str] | None = None,
+    output: StrPath | None = None,
     check: bool = False,
     force: bool = False,
     create: Collection[str] = (),
@@ -50,7 +50,7 @@ def generate(
     `check` writes nothing. `force` allows removals. `create` names the kinds of companion to
     create where they are absent: "proto", "binary" or "simplified-key".
     """
-    named = as_list(paths) or ["."]
+    named = as_list(paths)
     require_existing(named)
     kinds = [kind.name for kind in KINDS]
     create = {create} if isinstance(create, str) else set(create)
@@ -82,7 +82,7 @@ def generate(
 def _specs(
     paths: Sequence[str],
     config: Config,
-    output: str | os.PathLike[str] | None,
+    output: StrPath | None,
     progress: Progress | None,
 ) -> tuple[list[Definition], list[Finding]]:
     """Each spec with the folder that it governs, and the faults that stop generation."""

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
 
-from opspec.companions.drift.tensor_pairs import declared_tensors
 from opspec.companions.folder import Companions
 from opspec.companions.locate import soc_of
 from opspec.companions.source import Source
+from opspec.declared import declared_tensors
 from opspec.emit.binary_json import binary_json_text
 from opspec.emit.proto import proto_text
 from opspec.emit.simplified_key import simplified_key_text
@@ -18,7 +18,7 @@ from opspec.generation.companions import BINARY, KEY, PROTO, Kind, mended
 from opspec.generation.mending import Task
 from opspec.generation.workspace import Refusal, Workspace
 from opspec.model import Op, Target, snake_case
-from opspec.tree import join
+from opspec.paths import join
 
 
 def absent_files(

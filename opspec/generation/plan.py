@@ -22,12 +22,13 @@ from opspec.generation.losses import Loss
 from opspec.generation.mending import Task
 from opspec.generation.workspace import Change, Refusal, Workspace
 from opspec.model import snake_case
+from opspec.paths import join
 from opspec.phrases import listed
-from opspec.project import Definition
+from opspec.project.loading import Definition
+from opspec.project.sources import candidates, kind_by_suffix
 from opspec.rules.companions import PROTO_DEFAULT, PROTO_OPTIONALITY
 from opspec.rules.generation import EDIT_BY_HAND, NEEDS_FORCE, REMOVED, SETTLED_BY_SPEC
-from opspec.sources import candidates, kind_by_suffix
-from opspec.tree import DISK, UnreadableFile, join
+from opspec.tree import DISK, UnreadableFile
 
 _SEEN_BY_CALLERS = {PROTO_DEFAULT.name, PROTO_OPTIONALITY.name}
 _FORCE_HELP = "put it in the spec or move it elsewhere, or pass `--force` to remove it"

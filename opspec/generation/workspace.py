@@ -6,8 +6,8 @@ from typing import NamedTuple
 from opspec.config import Config
 from opspec.findings import Span
 from opspec.limits import MAX_FILE_BYTES
+from opspec.paths import is_within
 from opspec.rules.generation import CANNOT_GENERATE
-from opspec.sources import is_within
 from opspec.tree import DISK, Tree
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from opspec.findings import Finding
+from opspec.paths import relative_path
 from opspec.report.places import checkout_root, full_text, place
 from opspec.terminal import printable
 from opspec.tree import Tree
-from opspec.validation.identity import relative_path
 
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})

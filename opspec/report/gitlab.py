@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 
 from opspec.findings import Finding
+from opspec.paths import relative_path
 from opspec.report.places import checkout_root, fingerprints, full_text
 from opspec.tree import Tree
-from opspec.validation.identity import relative_path
 
 _SEVERITIES = {"error": "major", "warning": "minor", "note": "info"}
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from opspec.emit.markdown import MARKUP
 from opspec.findings import Finding, Severity
+from opspec.report.changes import change_counts, is_change
 from opspec.report.places import checkout_root, place
-from opspec.report.summary import change_counts, is_change
 from opspec.terminal import one_line
 from opspec.tree import Tree
 
@@ -15,8 +16,8 @@ _HEADINGS: dict[Severity | None, str] = {
     "warning": "Breaking for some callers",
     "note": "Compatible",
 }
-# A code span shows as it is. Elsewhere, an underscore inside a word starts no emphasis.
-_CODE_OR_MARKUP = re.compile(r"(?<!`)(`[^`]+`)(?!`)|[\\`*\[\]<>|&~#$@]|(?<![^\W_])_|_(?![^\W_])")
+# A code span shows as it is, and an @ would notify someone.
+_CODE_OR_MARKUP = re.compile(rf"(?<!`)(`[^`]+`)(?!`)|@|{MARKUP.pattern}")
 
 
 def render(findings: Sequence[Finding], colour: bool, tree: Tree) -> str:

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from opspec.findings import Finding, Span
+from opspec.paths import relative_path, repository_root
+from opspec.report.identity import identity
 from opspec.terminal import printable
-from opspec.tree import repository_root
-from opspec.validation.identity import identity, relative_path
 
 
 def checkout_root(findings: Sequence[Finding]) -> str:

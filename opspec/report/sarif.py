@@ -7,11 +7,11 @@ from importlib.metadata import version
 from urllib.parse import quote
 
 from opspec.findings import Finding, Rule, Span
+from opspec.paths import relative_path
 from opspec.report.places import checkout_root, fingerprints
 from opspec.rules import all_rules
 from opspec.terminal import printable
 from opspec.tree import Tree
-from opspec.validation.identity import relative_path
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

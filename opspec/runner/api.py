@@ -6,9 +6,10 @@ from typing import Any
 from opspec.config import Config
 from opspec.errors import OpspecError
 from opspec.facts.socs import SOCS, current_name, resolve_soc
-from opspec.lookup import StrPath, find_ops
 from opspec.model import Op, Target
+from opspec.paths import StrPath
 from opspec.phrases import listed
+from opspec.project.lookup import find_ops
 from opspec.runner.choices import ShapeChoice, choices_from
 from opspec.runner.core import NO_CHOICES, Runner
 from opspec.runner.loading import ReferenceChoice

@@ -12,13 +12,14 @@ from typing import Any, NamedTuple
 
 from opspec.errors import OpspecError
 from opspec.model import Op, Target, snake_case
+from opspec.paths import StrPath, join
 from opspec.runner import golden
 from opspec.runner.failures import users_code
 from opspec.runner.names import quoted
-from opspec.tree import DISK, join
+from opspec.tree import DISK
 
 Function = Callable[..., Any]
-ReferenceChoice = str | os.PathLike[str] | Function
+ReferenceChoice = StrPath | Function
 
 _OURS = "opspec.kernels."
 
@@ -44,7 +45,7 @@ class Loaded(NamedTuple):
     is_ours: bool = False
 
 
-def locate(op: Op, reference: str | os.PathLike[str] | None) -> Source:
+def locate(op: Op, reference: StrPath | None) -> Source:
     """A caller's reference is relative to the current folder, and a spec's to the spec."""
     text = op.reference if reference is None else os.fspath(reference)
     if text is None:

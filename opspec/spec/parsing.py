@@ -127,7 +127,7 @@ class _Builder:
             node.value = value = (
                 event.value if event.style or event.tag else _plain_scalar(event.value)
             )
-            if type(value) in (int, float) and not abs(value) < 2**63:
+            if isinstance(value, int | float) and not abs(value) < 2**63:
                 self.document.has_numbers_beyond_json = True
             elif self.undecodable and "\ufffd" in event.value:
                 node.report(INVALID_YAML, "this text is not UTF-8", "save the file as UTF-8")

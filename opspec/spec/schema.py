@@ -7,8 +7,8 @@ from typing import Any
 
 import jsonschema_rs
 
+from opspec.paths import bundled
 from opspec.spec.document import Node
-from opspec.tree import bundled
 
 
 @cache

@@ -7,21 +7,23 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from opspec.config import Config, load_config, nearest_file
 from opspec.errors import UsageError
 from opspec.findings import Finding, in_reading_order
+from opspec.levels import fails, with_levels
 from opspec.parallel import Progress
-from opspec.project import Definition, Project, load
-from opspec.sources import is_within
-from opspec.tree import DISK, join, repository_root
-from opspec.validation.levels import fails, with_levels
-from opspec.validation.scope import Scope, lineage
-from opspec.validation.selection import (
+from opspec.paths import (
     Paths,
-    Selection,
+    StrPath,
     as_list,
-    no_definitions,
+    is_within,
+    join,
+    lineage,
+    repository_root,
     require_existing,
-    select,
-    select_changed,
 )
+from opspec.project.loading import Definition, Project, load
+from opspec.project.sources import no_definitions
+from opspec.tree import DISK
+from opspec.validation.scope import Scope
+from opspec.validation.selection import Selection, select, select_changed
 from opspec.validation.suppressions import without_suppressed
 
 if TYPE_CHECKING:
@@ -51,7 +53,7 @@ def validate(
     paths: Paths = ".",
     config: Config | None = None,
     *,
-    baseline: str | os.PathLike[str] | bool = True,
+    baseline: StrPath | bool = True,
     update_baseline: Literal["write", "prune"] | None = None,
     changed: bool = False,
     progress: Progress | None = None,
@@ -61,7 +63,7 @@ def validate(
     `baseline` is a file, True for the project's own if it has one, or False for none.
     With `changed`, the paths are the files of a commit, and whatever they bear on is checked.
     """
-    named = as_list(paths) or ["."]
+    named = as_list(paths)
     if not changed:
         require_existing(named)
     config = config or load_config(named)
@@ -134,7 +136,7 @@ def _without_definitions(
 
 
 def _open_baseline(
-    choice: str | os.PathLike[str] | bool, start: str, config: Config, creating: bool
+    choice: StrPath | bool, start: str, config: Config, creating: bool
 ) -> "Baseline | None":
     if choice is False:
         return None

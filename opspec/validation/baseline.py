@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from opspec.errors import UsageError
 from opspec.findings import Finding, Span
+from opspec.report.identity import Identity, identity
 from opspec.rules.adoption import STALE_BASELINE_ENTRY
 from opspec.tree import DISK, UnreadableFile
-from opspec.validation.identity import Identity, identity
 from opspec.validation.scope import Scope
 from opspec.writing import write_files
 

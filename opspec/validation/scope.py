@@ -1,12 +1,12 @@
 """What a run looked at. A finding that is absent has gone only if the run could have made it."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from opspec.config import Config
-from opspec.project import Project
+from opspec.paths import lineage, repository_root
+from opspec.project.loading import Project
 from opspec.rules.definitions import DUPLICATE_OP
-from opspec.tree import repository_root
 
 
 class Scope:
@@ -40,14 +40,6 @@ class Scope:
     def is_unread(self, path: str) -> bool:
         """Whether an error stopped a definition here, and so every later check of it."""
         return os.path.abspath(path) in self._unread
-
-
-def lineage(path: str) -> Iterator[str]:
-    """The absolute path, then each folder above it."""
-    path = os.path.abspath(path)
-    yield path
-    while path != (path := os.path.dirname(path)):
-        yield path
 
 
 def _absolute(paths: Iterable[str]) -> set[str]:

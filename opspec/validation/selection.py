@@ -1,18 +1,14 @@
 """From the paths that a person or a hook names to the ones that are read."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from opspec.config import Config
-from opspec.errors import UsageError
-from opspec.findings import Finding, Span
-from opspec.rules.files import NO_DEFINITIONS
-from opspec.search import find_sources
-from opspec.sources import op_folder, source_kind
-from opspec.tree import DISK, repository_root
-
-Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+from opspec.paths import repository_root
+from opspec.project.search import find_sources
+from opspec.project.sources import op_folder, source_kind
+from opspec.tree import DISK
 
 _NEVER_INCLUDED = (".md", ".py", ".json", ".yaml", ".yml", ".toml", ".ini", ".txt", ".cmake")
 
@@ -20,25 +16,6 @@ _NEVER_INCLUDED = (".md", ".py", ".json", ".yaml", ".yml", ".toml", ".ini", ".tx
 class Selection(NamedTuple):
     paths: list[str]  # sources and folders
     excluded: list[str]
-
-
-def as_list(paths: Paths) -> list[str]:
-    many = [paths] if isinstance(paths, str | os.PathLike) else paths
-    return list(dict.fromkeys(map(os.path.normpath, many)))
-
-
-def require_existing(paths: Iterable[str]) -> None:
-    for path in paths:
-        if not os.path.exists(path):
-            raise UsageError(f"{path} does not exist", "name a file or a folder")
-
-
-def no_definitions(path: str) -> Finding:
-    return NO_DEFINITIONS.at(
-        Span(path),
-        f"{path} holds no operator definition",
-        "name a spec (YAML with an `opspec:` key), C++ with `OP_ADD`, or a folder above them",
-    )
 
 
 def select(paths: Sequence[str], config: Config, named: bool = True) -> Selection:
@@ -66,7 +43,7 @@ def select_changed(paths: Sequence[str], config: Config, settings: Sequence[str]
     chosen, excluded = select(paths, config, named=False)
     known = {*chosen, *excluded}
     if headers := [p for p in paths if p not in known and not p.endswith(_NEVER_INCLUDED)]:
-        from opspec.validation.includes import affected_by
+        from opspec.project.includes import affected_by
 
         search = find_sources([root], config, DISK)
         sources = [source.path for source in search.sources if source.kind == "cpp"]

@@ -5,7 +5,7 @@ import pytest
 
 from opspec.companions.check import check_companions
 from opspec.config import Config
-from opspec.project import load
+from opspec.project.loading import load
 
 FIXTURE = Path(__file__).parent / "fixtures" / "repo"
 FILES = {

@@ -8,7 +8,7 @@ import pytest
 from opspec.companions.check import check_companions
 from opspec.companions.locate import owner_paths
 from opspec.config import Config, load_config
-from opspec.project import load
+from opspec.project.loading import load
 from opspec.tree import Tree
 
 COMPANIONS = ("binary", "key", "proto", "readme", "cmake", "kernel cmake", "config")

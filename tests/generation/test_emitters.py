@@ -15,8 +15,8 @@ from opspec.emit.cpp import cpp_text
 from opspec.emit.cpp_text import value_text
 from opspec.emit.markdown import markdown_text
 from opspec.emit.proto import proto_text
-from opspec.lookup import find_op
 from opspec.model import float32
+from opspec.project.lookup import find_op
 from opspec.tree import Tree
 from tests import strategies
 

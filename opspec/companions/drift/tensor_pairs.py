@@ -1,36 +1,12 @@
 """Which tensor of a prototype stands for which of its definition, over all SoCs."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from opspec.companions.drift.order import first_difference, first_moved
 from opspec.companions.prototype import ProtoTensor, Registration
-from opspec.model import Op, Presence, Tensor
-
-Kind = Literal["input", "output"]
-
-
-class Declared(NamedTuple):
-    """One tensor of the definition, as each SoC has it."""
-
-    name: str
-    by_soc: dict[str, Tensor]
-
-    @property
-    def presence(self) -> Presence:
-        """Optional if any SoC makes it so."""
-        presences = {tensor.presence for tensor in self.by_soc.values()}
-        if "dynamic" in presences:
-            return "dynamic"
-        return "required" if presences == {"required"} else "optional"
-
-    @property
-    def dtypes(self) -> list[str]:
-        return list(dict.fromkeys(d for tensor in self.by_soc.values() for d in tensor.dtypes))
-
-    @property
-    def first(self) -> Tensor:
-        return next(iter(self.by_soc.values()))
+from opspec.declared import Declared, Kind, declared_tensors
+from opspec.model import Op
 
 
 class Pair(NamedTuple):
@@ -45,14 +21,6 @@ class Pair(NamedTuple):
         if allowed is None or allowed.unresolved or not (allowed.dtypes or allowed.misspelt):
             return []
         return [dtype for dtype in self.declared.dtypes if dtype not in allowed.dtypes]
-
-
-def declared_tensors(op: Op, kind: Kind) -> list[Declared]:
-    tensors: dict[str, dict[str, Tensor]] = {}
-    for soc, target in op.targets.items():
-        for tensor in target.inputs if kind == "input" else target.outputs:
-            tensors.setdefault(tensor.name, {})[soc] = tensor
-    return [Declared(*item) for item in tensors.items()]
 
 
 def tensor_pairs(registration: Registration, op: Op) -> list[Pair]:

@@ -7,8 +7,9 @@ from weakref import WeakKeyDictionary
 from opspec.config import Config
 from opspec.cpp.refusal import Refusal
 from opspec.cpp.source import SourceFile
+from opspec.paths import join, repository_root
 from opspec.rules.files import UNREADABLE_FILE
-from opspec.tree import Tree, UnreadableFile, join, repository_root
+from opspec.tree import Tree, UnreadableFile
 
 MAX_SEARCHED_FOLDERS = 200_000
 

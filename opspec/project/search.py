@@ -8,8 +8,9 @@ from opspec.config import Config
 from opspec.findings import Finding
 from opspec.model import Origin
 from opspec.parallel import map_items
-from opspec.sources import Kind, candidates, kind_by_suffix, op_folder, set_root, sniff
-from opspec.tree import Tree, UnreadableFile, join
+from opspec.paths import join
+from opspec.project.sources import Kind, candidates, kind_by_suffix, op_folder, set_root, sniff
+from opspec.tree import Tree, UnreadableFile
 
 _FILES_PER_BATCH = 64
 

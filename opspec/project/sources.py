@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from typing import Literal
 
 from opspec.config import Config
-from opspec.findings import Finding
+from opspec.findings import Finding, Span
 from opspec.limits import MAX_FILE_BYTES
 from opspec.model import Origin
+from opspec.rules.files import NO_DEFINITIONS
 from opspec.tree import DISK, UTF16_MARKS, Tree, UnreadableFile
 
 Kind = Origin | Literal["registration"]
@@ -111,7 +112,9 @@ def set_root(folder: str) -> str:
     return os.sep.join(parts[: depths[-1]]) if depths else ""
 
 
-def is_within(path: str, folder: str) -> bool:
-    return os.path.join(os.path.abspath(path), "").startswith(
-        os.path.join(os.path.abspath(folder), "")
+def no_definitions(path: str, help: str = "") -> Finding:
+    return NO_DEFINITIONS.at(
+        Span(path),
+        f"{path} holds no operator definition",
+        help or "name a spec (YAML with `opspec: 1`), C++ with `OP_ADD`, or a folder above them",
     )

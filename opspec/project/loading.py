@@ -9,10 +9,10 @@ from opspec.config import Config
 from opspec.findings import Finding, Related, has_errors
 from opspec.model import ANY_SOC, Op, Origin, Reading
 from opspec.parallel import Progress, map_items
+from opspec.paths import is_within
 from opspec.phrases import listed
+from opspec.project.search import Source, find_sources
 from opspec.rules.definitions import DUPLICATE_OP
-from opspec.search import Source, find_sources
-from opspec.sources import is_within
 from opspec.tree import DISK, Tree
 
 
@@ -59,18 +59,18 @@ def load(
     progress: Progress | None = None,
     socs: Sequence[str] = (),
     one_set: bool = False,
-    ignore_specs: bool = False,
+    importing: bool = False,
     mentioning: str = "",
 ) -> Project:
     """Find, read and check the definitions. Finding none is not a fault here.
 
     `socs` are given to msopgen prototypes. `one_set` passes over experimental/ and templates
-    unless a path names them, and takes the rest as one set. `mentioning` passes over files that
-    lack that text.
+    unless a path names them, and takes the rest as one set. `importing` passes over specs, and
+    `mentioning` over files that lack that text.
     """
     config = config or Config()
     search = find_sources(paths, config, tree, mentioning)
-    sources = [s for s in search.sources if not (ignore_specs and s.kind == "spec")]
+    sources = [s for s in search.sources if not (importing and s.kind == "spec")]
     passed_over = {}
     if one_set:
         roots = {source.set_root for source in sources} - {""}
@@ -85,6 +85,8 @@ def load(
     reads = _without_bystanders(map_items(read, sources, progress))
     definitions, findings, outranked = _settle(reads)
     clashes, clashing = _clashes(definitions, one_set)
+    if importing:  # each gets a spec in its own folder, and only a table cannot hold both
+        clashes, clashing = [clash._replace(severity="warning") for clash in clashes], set()
     return Project(
         tuple(d._replace(sound=False) if i in clashing else d for i, d in enumerate(definitions)),
         (*search.faults, *findings, *clashes),

@@ -9,13 +9,11 @@ from opspec.errors import OpspecError, UsageError
 from opspec.findings import Finding, in_reading_order
 from opspec.model import Op, snake_case
 from opspec.parallel import Progress
+from opspec.paths import StrPath, bundled, is_within
 from opspec.phrases import closest, listed
-from opspec.project import Project, load
+from opspec.project.loading import Project, load
 from opspec.report import render
-from opspec.sources import is_within
-from opspec.tree import bundled
 
-StrPath = str | os.PathLike[str]
 _Stamp = tuple[int, int] | None
 
 

@@ -4,21 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from opspec.findings import Finding, Severity
+from opspec.findings import SEVERITIES, Finding, Severity
 from opspec.phrases import counted, listed
-from opspec.rules.files import NO_DEFINITIONS
+from opspec.report.changes import change_counts
 from opspec.terminal import one_line, paint, table
 
 if TYPE_CHECKING:
     from opspec.changes.api import Changes
     from opspec.validation.api import Validation
-
-_SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
-_CHANGE_WORDS: dict[Severity, tuple[str, str]] = {
-    "error": ("breaking change", "breaking changes"),
-    "warning": ("change that breaks some callers", "changes that break some callers"),
-    "note": ("compatible change", "compatible changes"),
-}
 
 
 def with_summary(report: str, summary: str, output_format: str) -> str:
@@ -30,7 +23,7 @@ def with_summary(report: str, summary: str, output_format: str) -> str:
 
 def validation_summary(result: "Validation", notes_shown: bool, colour: bool) -> str:
     counts = Counter(finding.severity for finding in result.findings)
-    totals = [counted(counts[level], level) for level in _SEVERITIES if counts[level]]
+    totals = [counted(counts[level], level) for level in SEVERITIES if counts[level]]
     if not counts["error"] and not counts["warning"]:
         totals.insert(0, "no new faults" if result.baselined else "no faults")
     checked = f"Checked {counted(result.ops, 'op')} in {counted(result.files, 'file')}"
@@ -66,24 +59,6 @@ def changes_summary(result: "Changes", colour: bool) -> str:
     return "\n".join(lines) + "\n"
 
 
-def is_change(finding: Finding) -> bool:
-    """False for what kept `diff` from comparing."""
-    from opspec.rules.changes import UNCOMPARED
-
-    return finding.rule not in (UNCOMPARED.name, NO_DEFINITIONS.name)
-
-
-def change_counts(findings: Sequence[Finding]) -> str:
-    counts = Counter(finding.severity for finding in findings if is_change(finding))
-    unread = len(findings) - counts.total()
-    totals = [
-        counted(counts[level], *_CHANGE_WORDS[level]) for level in _SEVERITIES if counts[level]
-    ]
-    if unread:
-        totals.insert(0, f"{counted(unread, 'fault')} in the way of comparing")
-    return listed(totals) or "no change for callers"
-
-
 def _left_out(result: "Validation") -> list[str]:
     kinds = (
         (result.baselined, f"accepted in {one_line(result.baseline or '')}"),
@@ -104,7 +79,7 @@ def _style(counts: Counter[Severity]) -> str:
 def _ranked(findings: Sequence[Finding]) -> list[tuple[str, Severity, int]]:
     counts = Counter((finding.rule, finding.severity) for finding in findings)
     rows = [(rule, severity, number) for (rule, severity), number in counts.items()]
-    return sorted(rows, key=lambda row: (_SEVERITIES.index(row[1]), -row[2], row[0]))
+    return sorted(rows, key=lambda row: (SEVERITIES.index(row[1]), -row[2], row[0]))
 
 
 def _by_rule(findings: Sequence[Finding]) -> str:

@@ -5,17 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from opspec.config import Config, load_config
-from opspec.errors import UsageError
 from opspec.facts.socs import resolve_soc
-from opspec.findings import Finding, Span
+from opspec.findings import Finding
 from opspec.model import ANY_SOC, Op
 from opspec.parallel import Progress
-from opspec.project import Project, load
+from opspec.paths import Paths, as_list, require_existing
+from opspec.project.loading import Project, load
+from opspec.project.sources import no_definitions
 from opspec.rules.definitions import SOC_NEEDED
-from opspec.rules.files import NO_DEFINITIONS
-
-StrPath = str | os.PathLike[str]
-StrPaths = StrPath | Sequence[StrPath]
 
 
 class Intake(NamedTuple):
@@ -25,29 +22,20 @@ class Intake(NamedTuple):
     findings: list[Finding]
 
 
-def existing_paths(paths: StrPaths) -> list[str]:
-    many = [paths] if isinstance(paths, str | os.PathLike) else paths
-    names = [os.fspath(path) for path in many] or ["."]
-    for name in names:
-        if not os.path.exists(name):
-            raise UsageError(f"{name} does not exist", "name a definition or a folder of them")
-    return names
-
-
 def take(
-    paths: StrPaths,
+    paths: Paths,
     socs: Sequence[str],
     config: Config | None,
     progress: Progress | None,
     *,
     one_set: bool,
-    ignore_specs: bool = False,
+    importing: bool = False,
 ) -> Intake:
-    names = existing_paths(paths)
+    require_existing(names := as_list(paths))
     config = config or load_config(names)
     tables = list(dict.fromkeys(resolve_soc(soc, config.extra_socs) for soc in socs))
     project = load(
-        names, config, progress=progress, socs=tables, one_set=one_set, ignore_specs=ignore_specs
+        names, config, progress=progress, socs=tables, one_set=one_set, importing=importing
     )
     findings = project.faults
     ops = []
@@ -63,12 +51,10 @@ def take(
     in_use = {soc for op in ops for soc in op.targets}.union(config.extra_socs)
     tables = list(dict.fromkeys(resolve_soc(soc, in_use) for soc in socs))
     if not project.sources and not project.findings:
-        help = "a spec starts with `opspec: 1`, and a C++ definition has `OP_ADD`"
-        if ignore_specs:
+        help = ""
+        if importing:
             help = "`import` takes C++ that has `OP_ADD`, and msopgen JSON"
         elif project.passed_over:
             help = f"name {os.path.relpath(project.passed_over[0])} to use the ops in it"
-        findings += [
-            NO_DEFINITIONS.at(Span(name), f"no definition in {name}", help) for name in names
-        ]
+        findings += [no_definitions(name, help) for name in names]
     return Intake(project, tables, ops, findings)

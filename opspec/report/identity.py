@@ -5,8 +5,9 @@ import re
 from typing import NamedTuple
 
 from opspec.findings import Finding
+from opspec.levels import paths_of
+from opspec.paths import relative_path
 from opspec.rules.definitions import DUPLICATE_OP
-from opspec.validation.levels import paths_of
 
 _LINE_NUMBER = re.compile(r"\b(lines? |column |\w\.\w{1,8}:)\d+(?::\d+| and \d+)?")
 
@@ -42,7 +43,3 @@ def identity(finding: Finding, root: str) -> Identity:
         _LINE_NUMBER.sub(r"\1N", message),
         tuple(sorted(others)),
     )
-
-
-def relative_path(path: str, root: str) -> str:
-    return os.path.relpath(path, root).replace(os.sep, "/")
