@@ -54,7 +54,28 @@ def sniff(path: str, tree: Tree, named: bool = False, mentioning: str = "") -> K
         return kind if _looks_like_msopgen(data) else None
     if b"OP_ADD" in data and re.search(rb"OP_ADD(?<!\wOP_ADD)\s*\(", data):
         return kind
-    return "registration" if b"REGISTER_OP_AICORE_CONFIG" in data else None
+    if b"REGISTER_OP_AICORE_CONFIG" in data:
+        return "registration"
+    # The macro that hides its OP_ADD may be in a header outside the paths that we search.
+    return kind if path.endswith("_def.cpp") else None
+
+
+def registering_macros(header: str, tree: Tree) -> set[bytes]:
+    """The macros of a header that expand to OP_ADD, by themselves or through one another."""
+    text = re.sub(rb"\\\r?\n", b"", tree.head(header, MAX_FILE_BYTES))
+    users: dict[bytes, list[bytes]] = {}
+    for name, body in re.findall(rb"(?m)^[ \t]*#[ \t]*define[ \t]+(\w+)(.*)", text):
+        for word in re.findall(rb"\w+", body):
+            users.setdefault(word, []).append(name)
+    found, pending = set(), [b"OP_ADD"]
+    while pending:
+        pending += (fresh := users.pop(pending.pop(), []))
+        found.update(fresh)
+    return found
+
+
+def is_header(path: str) -> bool:
+    return path.rpartition(".")[2].startswith(("h", "H"))
 
 
 def _looks_like_spec(data: bytes) -> bool:

@@ -197,6 +197,15 @@ def test_a_file_that_looks_like_a_source_is_never_passed_over(opspec, write, nam
     assert [finding["path"] for finding in json.loads(result.stdout)] == [name]
 
 
+@pytest.mark.parametrize(("name", "path"), [("abs.cpp", "."), ("abs_def.cpp", "math")])
+def test_an_op_that_a_headers_macro_registers_is_found(opspec, write, name, path):
+    body = cpp("NAME").partition("\n")[2].replace("\n", " \\\n")
+    write("common/unary.h", f"#define WHOLE(NAME) {body}\n#define UNARY(NAME) WHOLE(NAME)\n")
+    write(f"math/abs/op_host/{name}", '#include "../../../common/unary.h"\nUNARY(Abs)\n')
+    assert opspec("compile", path, "-o", "out").exit_code == 0
+    assert tables() == {"ascend910b": ["Abs"]}
+
+
 def test_finding_nothing_is_an_error(opspec):
     result = opspec("compile", "-o", "out")
     assert (result.exit_code, "no-definitions" in result.stdout) == (1, True)

@@ -82,6 +82,14 @@ def test_one_error_stops_the_import_unless_keep_going(opspec, write):
     assert [path.name for path in Path("out").rglob("*.yaml")] == ["add.yaml"]
 
 
+def test_an_op_that_two_folders_define_gets_a_spec_in_each(opspec, write):
+    write("a/op_host/a.cpp", cpp())
+    write("b/op_host/b.cpp", cpp(dtype="ge::DT_INT8"))
+    result = opspec("import", ".")
+    assert (result.exit_code, "warning[duplicate-op]" in result.stdout) == (0, True)
+    assert sorted(map(str, Path().rglob("*.yaml"))) == ["a/add.yaml", "b/add.yaml"]
+
+
 def test_msopgen_json_needs_a_soc_and_gives_way_to_cpp(opspec, write):
     write("add/add.json", msopgen())
     assert opspec("validate", "add").exit_code == 0
