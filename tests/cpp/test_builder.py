@@ -65,6 +65,16 @@ def test_a_follower_copies_a_column_but_is_tied_to_an_axis(op_of):
     assert op.targets["ascend950"].rows == ((("int8", "CN"), ("float32", "CN"), ("float32", "CN")),)
 
 
+@pytest.mark.parametrize("idle", ["", '.Follow("x", FollowType::SHAPE)'])
+def test_a_config_keeps_the_follow_of_a_tensor_that_it_replaces(op_of, idle):
+    op = op_of(f"""{X} Output("y").Follow("x"); OpAICoreConfig c;
+        c.Output("y").DataTypeList({{ge::DT_BOOL}}).FormatList({{ge::FORMAT_ND}}){idle};
+        {ON_950}""")
+    replaced = tensors(op, "ascend950")["y"]
+    assert (replaced.follow, replaced.dtypes) == (Follow("x"), ("bool", "bool"))
+    assert len(op.uncarried) == bool(idle)
+
+
 def test_follow_takes_only_what_its_kind_names(op_of):
     found = tensors(
         op_of(

@@ -27,6 +27,7 @@ constexpr int kLate = 4;
         ("{RATE}", (0.5,)),
         ("kMissing", None),
         ("1 +", None),
+        ("ascend9500.00001f", None),
         ("1, 2", None),
         ("1; int x = 2", None),
         ("", None),

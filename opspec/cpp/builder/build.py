@@ -84,7 +84,7 @@ def _uncarried(ports: list[Port]) -> dict[str, Span]:
         if port.auto_contiguous and port.ignore_contiguous:
             what = f"IgnoreContiguous beside AutoContiguous on {port}"
             found[what] = port.span_for("ignore_contiguous")
-        if not port.follow and "follow" in port.calls:
+        if port.has_idle_follow:
             found[f"the Follow of {port}, which does nothing in a config"] = port.span_for("follow")
     return found
 

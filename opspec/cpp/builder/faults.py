@@ -20,7 +20,8 @@ def port_faults(op: Definition, ports: list[Port], ties: list[Tie]) -> list[Find
     followers = {
         port.span
         for port in ports
-        if port.follow and not port.dtypes and (target := inputs.get(port.follow.input))
+        if port.follow and not port.dtypes and not port.dropped
+        if (target := inputs.get(port.follow.input))
         if target.span in at_fault and not target.follow and target is not port
     }
     return [fault for fault in faults if fault.span not in followers]
@@ -88,9 +89,9 @@ def _lost(op: Definition, port: Port, tied: set[tuple[str, str, str]]) -> list[F
         lost += [] if (*key, "formats") in tied else ["Format"]
     if not lost:
         return []
-    if base or ("follow" in port.calls and not port.follow):
+    if base or port.has_idle_follow:
         help = f"give its {' and '.join(lost)} here too: a config's tensor inherits neither"
-        if "follow" in port.calls:
+        if port.has_idle_follow:
             help += ", and Follow does nothing in a config"
         message = f"this config leaves {port} with no {' and no '.join(lost)}"
         related = [Related(base.span, "the op's own tensor")] if base else []

@@ -78,8 +78,9 @@ def merged(own: dict[str, Port], overrides: dict[str, Port]) -> list[Port]:
     ports = dict(own)
     for name, override in overrides.items():
         ports[name] = port = override.copy()
-        port.follow = None  # in a config it does nothing
-        if base := own.get(name):
+        base = own.get(name)
+        port.follow = base.follow if base else None  # one in a config does nothing
+        if base:
             port.dropped, port.faults = base, base.faults + port.faults
             for setting in _KEPT:
                 if getattr(port, setting) is None:

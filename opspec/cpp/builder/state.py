@@ -111,6 +111,11 @@ class Port(State):
             raise unsupported(f"assigning {fresh} to {self}, which would rename it")
         super().assign(fresh)
 
+    @property
+    def has_idle_follow(self) -> bool:
+        """Whether Follow was called on it in a config, where that does nothing."""
+        return "follow" in self.calls and (self.dropped is not None or self.follow is None)
+
     def span_for(self, setting: str) -> Span:
         return span_of(self.calls[setting]) if setting in self.calls else self.span
 
