@@ -59,9 +59,10 @@ def wrong_shape(source: Source, keys: tuple[Key, ...], expected: str, example: s
     """The fault of valid JSON that lacks a value, or has one of another kind."""
     place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in keys)
     subject = f"`{place.removeprefix('.')}`" if keys else "the whole file"
-    return source.malformed(
-        extent_of(source.text, *keys), f"{subject} must be {expected}", f"write it like {example}"
-    )
+    extent = extent_of(source.text, *keys)
+    is_missing = bool(keys) and extent == extent_of(source.text, *keys[:-1])
+    message = f"{subject} must be {expected}{', and is missing' if is_missing else ''}"
+    return source.malformed(extent, message, f"write it like {example}")
 
 
 def _skip(text: str, position: int) -> int:

@@ -1,6 +1,7 @@
 """Where an op folder keeps its companions. Only names are looked at here, never contents."""
 
 import os
+from itertools import filterfalse
 from typing import NamedTuple
 
 from opspec.paths import join, repository_root
@@ -48,7 +49,7 @@ def cmake_files(op_folder: str, tree: Tree = DISK) -> tuple[str, ...]:
     if not tree.is_folder(join(op_folder, "op_host")):
         return ()
     paths = (join(op_folder, name, "CMakeLists.txt") for name in _CMAKE_FOLDERS)
-    return tuple(filter(tree.is_file, paths))
+    return tuple(path for path in paths if tree.is_file(path) or os.path.islink(path))
 
 
 def soc_of(path: str) -> str | None:
@@ -99,7 +100,14 @@ def is_named_after(name: str, op_name: str) -> bool:
 
 
 def _files(tree: Tree, *folders: str) -> list[str]:
-    return [join(folder, name) for folder in folders for name in tree.listing(folder)[1]]
+    """Links that lead nowhere count too, so that reading one gives a finding."""
+    paths: list[str] = []
+    for folder in folders:
+        subfolders, files = tree.listing(folder)
+        paths += (join(folder, name) for name in files)
+        others = set(os.listdir(folder) if os.path.isdir(folder) else ()) - {*subfolders, *files}
+        paths += filterfalse(os.path.exists, (join(folder, name) for name in sorted(others)))
+    return paths
 
 
 def _may_list_kernels(path: str) -> bool:

@@ -25,7 +25,7 @@ _MARKDOWN_ROW = re.compile(r"^(?![ \t]*+<!--)[ \t>|]*+([^|\n]*+)\|([^|\n]*+)", r
 _HTML_CELL = r"<t[dh]\b[^<>]*+>((?:(?!</?t[dhr]\b).)*+)(?:</t[dh]>)?\s*+"
 _HTML_ROW = re.compile(rf"<tr\b[^<>]*+>\s*+{_HTML_CELL * 2}", re.DOTALL | re.IGNORECASE)
 _DECORATION = re.compile(r"<[^<>]*>|[(（][^()（）]*[)）]|&nbsp;|[\s*`\ufe0f]")
-_PRODUCT_NOT_IN_UTF8 = re.compile("(?:Atlas|Ascend|Kirin).*[\udc80-\udcff]")
+_PRODUCT_ROW_NOT_IN_UTF8 = re.compile(r"(?:Atlas|Ascend ?\d|Kirin|910_95).*[\udc80-\udcff]")
 
 
 class SupportRow(NamedTuple):
@@ -54,11 +54,11 @@ def parse_readme(source: Source) -> Readme:
 def _support_rows(source: Source, rows: Iterator[re.Match[str]]) -> Iterator[SupportRow]:
     for row in rows:
         product, mark = row[1][:_LONGEST_CELL], row[2][:_LONGEST_CELL]
-        if _PRODUCT_NOT_IN_UTF8.search(product):
+        if _PRODUCT_ROW_NOT_IN_UTF8.search(product + mark):
             raise source.malformed(
                 Extent(*row.span(1)),
-                "the support table is not in UTF-8, so its products cannot be read",
-                "save the file as UTF-8",
+                "the support table is not in UTF-8, so its products and marks cannot be read",
+                "save the file as UTF-8; it may be in GBK now",
             )
         if socs := _socs_of(product):
             word = trimmed(source.text, *row.span(2))

@@ -56,10 +56,15 @@ class Malformed(Exception):
 def read_source(path: str, tree: Tree) -> Source:
     """Raises UnreadableFile or Malformed."""
     source = Source(path, tree.text(path))
-    if "\n" not in source.text and "\r" in source.text.rstrip():
+    lines = source.text.rstrip()
+    if "\0" in lines:
+        raise source.malformed(
+            Extent(0, 1), "this file holds NUL bytes, as UTF-16 does", "save it as UTF-8"
+        )
+    if "\r" in lines and "\n" not in lines:
         raise source.malformed(
             Extent(0, 1),
-            "the lines of this file end in a bare CR, so the build sees one long line",
+            "the lines of this file end in a bare CR, so it reads as one long line",
             "save it with LF line ends",
         )
     return source

@@ -139,3 +139,22 @@ def test_an_op_may_be_defined_twice_for_different_socs(repo):
     assert repo.rules() == []
     repo.edit("readme", "√", "×")
     assert [finding.soc for finding in repo.report().findings] == ["ascend950", "ascend910b"]
+
+
+@pytest.mark.parametrize("name", ["proto", "readme"])
+def test_bare_cr_with_a_last_line_end_is_not_a_pass(repo, name):
+    repo.write(name, repo.text(name).replace("\n", "\r") + "\n")
+    assert "bare CR" in repo.only("malformed-companion", name).message
+
+
+@pytest.mark.parametrize("name", ["proto", "readme", "cmake"])
+def test_utf16_without_its_mark_is_not_a_pass(repo, name):
+    repo.write(name, repo.text(name).encode("utf-16-le"))
+    assert "UTF-16" in repo.only("malformed-companion", name).message
+
+
+@pytest.mark.parametrize("name", ["binary", "key", "proto", "readme", "cmake"])
+def test_a_link_that_leads_nowhere_is_not_a_pass(repo, name):
+    repo.path(name).unlink()
+    repo.path(name).symlink_to("nowhere")
+    repo.only("unreadable-file", name)

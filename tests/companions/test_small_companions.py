@@ -146,3 +146,13 @@ def test_aclnn_mode(repo, arguments, mode):
 def test_aclnn_mode_of_an_older_build(repo):
     repo.write("cmake", "target_sources(op_host_aclnnExc PRIVATE\n  blend_def.cpp\n)")
     assert aclnn_mode("math/blend", "Blend") == "aclnn_exclude"
+
+
+def test_a_mark_in_gbk_is_not_a_pass(repo):
+    repo.write("readme", "| a | b |\n|-|-|\n| Ascend 950PR/Ascend 950DT | × |\n".encode("gbk"))
+    assert "not in UTF-8" in repo.only("malformed-companion", "readme").message
+
+
+def test_another_table_in_gbk_is_no_fault(repo):
+    repo.write("readme", "| 项目 | 说明 |\n|-|-|\n| Ascend C 算子 | 混合 |\n".encode("gbk"))
+    assert repo.rules() == []
