@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, NoReturn, get_args
 
 from opspec.errors import UsageError
-from opspec.paths import join
+from opspec.paths import join, lineage
 from opspec.patterns import PathPatterns
 from opspec.phrases import closest, listed
 from opspec.tree import DISK, UnreadableFile
@@ -50,11 +50,10 @@ def load_config(paths: Sequence[str], file: str | None = None) -> Config:
 
 def nearest_file(name: str, start: str) -> str | None:
     """The file of this name in `start` or the nearest folder above, relative if `start` is."""
-    folder = os.path.abspath(start)
-    while not os.path.lexists(found := os.path.join(folder, name)):
-        if folder == (folder := os.path.dirname(folder)):
-            return None
-    return found if os.path.isabs(start) else os.path.relpath(found)
+    for folder in lineage(start):
+        if os.path.lexists(found := os.path.join(folder, name)):
+            return found if os.path.isabs(start) else os.path.relpath(found)
+    return None
 
 
 class _ConfigFile:

@@ -1,14 +1,15 @@
 """`opspec.diff` and `opspec.diff_against`."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from opspec.changes.pairing import Pair, pairs
-from opspec.changes.sides import Side
+from opspec.changes.sides import Loader, Side
 from opspec.changes.socs import op_changes
 from opspec.changes.unread import Unread, uncompared
 from opspec.config import Config, load_config
+from opspec.facts.socs import resolve_soc
 from opspec.findings import Finding, Related, in_reading_order
 from opspec.levels import fails, with_levels
 from opspec.parallel import Progress
@@ -36,13 +37,18 @@ def diff(
     new: StrPath,
     config: Config | None = None,
     *,
+    socs: Sequence[str] = (),
     progress: Progress | None = None,
 ) -> Changes:
-    """What changes for callers between two files or folders, with any kinds of source."""
+    """What changes for callers between two files or folders, with any kinds of source.
+
+    `socs` are those of msopgen prototypes, which otherwise take the other side's.
+    """
     paths = [os.path.normpath(old), os.path.normpath(new)]
     require_existing(paths)
     config = config or load_config(paths[1:])
-    before, after = (Side(p, p, load([p], config, progress=progress), DISK) for p in paths)
+    read = _loader(config, socs, progress)
+    before, after = (Side(path, path, read([path], DISK), DISK) for path in paths)
     # A folder that has been emptied is no slip: it is the removal of every op.
     suspects = [before] if DISK.is_folder(after.root) else [before, after]
     if empty := [no_definitions(side.root) for side in suspects if _is_empty(side.project)]:
@@ -52,18 +58,28 @@ def diff(
 
 
 def diff_against(
-    ref: str, paths: Paths = ".", config: Config | None = None, *, progress: Progress | None = None
+    ref: str,
+    paths: Paths = ".",
+    config: Config | None = None,
+    *,
+    socs: Sequence[str] = (),
+    progress: Progress | None = None,
 ) -> Changes:
     """What changes for callers from a git commit to the work tree. Neither is touched."""
     from opspec.changes.history import sides_against
 
     named = as_list(paths)
     config = config or load_config(named)
-    old, new, unaffected, tree = sides_against(ref, named, config, progress)
+    old, new, unaffected, tree = sides_against(ref, named, config, _loader(config, socs, progress))
     if not unaffected and _is_empty(old.project) and _is_empty(new.project):
         return Changes(tuple(no_definitions(p) for p in named if not config.excludes(p)), 0)
     changes = _compare(old, new, config, excuse_unchanged=True)
     return changes._replace(unaffected=unaffected, tree=tree)
+
+
+def _loader(config: Config, socs: Sequence[str], progress: Progress | None) -> Loader:
+    tables = [resolve_soc(soc, config.extra_socs) for soc in socs]
+    return lambda paths, tree: load(paths, config, tree=tree, progress=progress, socs=tables)
 
 
 def _is_empty(project: Project) -> bool:

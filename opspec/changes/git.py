@@ -90,7 +90,8 @@ def _old_files(root: str, commit: str) -> dict[str, bytes | None]:
             files[path] = None
         else:
             blobs[path] = old_id
-            links += [path] * (old_mode == _LINK)
+            if old_mode == _LINK:
+                links.append(path)
     for path, data in _contents(root, blobs):
         # Any file that was touched is listed, whatever it holds.
         if data != _on_disk(path):

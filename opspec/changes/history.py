@@ -5,14 +5,13 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from opspec.changes.git import Revision, revision
-from opspec.changes.sides import Side
+from opspec.changes.sides import Loader, Side
 from opspec.changes.unread import words_in
 from opspec.config import Config
 from opspec.errors import UsageError
 from opspec.model import Op
-from opspec.parallel import Progress
 from opspec.project.includes import affected_by
-from opspec.project.loading import Project, load
+from opspec.project.loading import Project
 from opspec.project.search import find_sources
 from opspec.project.sources import candidates, sniff
 from opspec.tree import DISK, Tree
@@ -25,9 +24,7 @@ class Sides(NamedTuple):
     shown: Tree  # has both sides' lines, under the paths that findings give them
 
 
-def sides_against(
-    ref: str, paths: Sequence[str], config: Config, progress: Progress | None
-) -> Sides:
+def sides_against(ref: str, paths: Sequence[str], config: Config, read: Loader) -> Sides:
     paths = list(map(_without_links, paths))
     past = revision(ref, paths)
     old_tree = Tree(past.files)
@@ -40,7 +37,7 @@ def sides_against(
                 "compare it with a copy: `opspec diff OLD NEW`",
             )
 
-    old, new, unaffected = _load(paths, past, old_tree, config, progress)
+    old, new, unaffected = _load(paths, past, old_tree, config, read)
     suffix = f"@{past.id[:8]}"
     edited = {path: suffix for path in past.files if os.path.exists(path)}
     shown = {path + edited.get(path, ""): data for path, data in past.files.items() if data}
@@ -53,7 +50,7 @@ def sides_against(
 
 
 def _load(
-    paths: Sequence[str], past: Revision, old_tree: Tree, config: Config, progress: Progress | None
+    paths: Sequence[str], past: Revision, old_tree: Tree, config: Config, read: Loader
 ) -> tuple[Project, Project, int]:
     def is_changed(path: str) -> bool:
         return os.path.abspath(path) in past.files
@@ -79,8 +76,8 @@ def _load(
         now = [*chosen, *registrations, *unreadable]
         then = [*named, *earlier, *(path for path in now if not is_changed(path))]
         return (
-            load(list(filter(old_tree.is_file, then)), config, tree=old_tree, progress=progress),
-            load([*filter(DISK.is_file, named), *now], config, progress=progress),
+            read(list(filter(old_tree.is_file, then)), old_tree),
+            read([*filter(DISK.is_file, named), *now], DISK),
         )
 
     chosen = affected_by(past.files, [*sources, *registrations], config)

@@ -1,12 +1,12 @@
 """Changes to an op's inputs, outputs and attributes on one SoC."""
 
-import json
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from opspec.changes.sides import Variant
+from opspec.companions.drift.wording import sequence, value_text
 from opspec.findings import Finding, Rule
-from opspec.model import Attr, AttrValue, Tensor, shortest_float32
+from opspec.model import Attr, AttrValue, Tensor
 from opspec.rules import changes as rules
 
 Parameter = Tensor | Attr
@@ -178,11 +178,7 @@ def changed_fields(old: object, new: object, names: Sequence[str]) -> str:
 
 
 def _value(value: AttrValue | None) -> str:
-    if isinstance(value, tuple):
-        return f"[{', '.join(map(_value, value))}]"
-    if isinstance(value, float):
-        return repr(shortest_float32(value))
-    return "none" if value is None else json.dumps(value, ensure_ascii=False)
+    return "none" if value is None else value_text(value)
 
 
 def _is_dynamic(parameter: Parameter) -> bool:
@@ -190,4 +186,4 @@ def _is_dynamic(parameter: Parameter) -> bool:
 
 
 def _names(parameters: Sequence[Parameter]) -> str:
-    return f"({', '.join(parameter.name for parameter in parameters)})"
+    return sequence(parameter.name for parameter in parameters)

@@ -1,13 +1,16 @@
 """The two things that are compared."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from opspec.findings import Finding, Related, Span
 from opspec.model import Op, Target
 from opspec.project.loading import Definition, Project
 from opspec.tree import Tree
+
+Loader = Callable[[Sequence[str], Tree], Project]
+"""Reads some paths in a tree, with the options that both sides share."""
 
 
 class Side(NamedTuple):

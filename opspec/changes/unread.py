@@ -85,10 +85,12 @@ def uncompared(old: Unread, new: Unread, excuse_unchanged: bool) -> Iterator[Fin
             if on_both and unread is old:
                 continue
             cause = "neither side can be read" if on_both else f"the {which} side cannot be read"
+            if is_same:
+                cause += ", but the two are the same"
             yield unread.side.locate(error)._replace(
                 rule=UNCOMPARED.name,
                 severity="note" if is_same else "error",
-                message=f"{cause}{', but the two are the same' * is_same}: {error.message}",
+                message=f"{cause}: {error.message}",
             )
 
 

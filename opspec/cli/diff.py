@@ -6,6 +6,7 @@ from opspec.cli.options import (
     config_for,
     output_format_option,
     reading_options,
+    socs_option,
     strict_option,
     use_colour,
 )
@@ -14,12 +15,14 @@ from opspec.cli.options import (
 @click.command("diff")
 @click.argument("paths", nargs=-1, type=click.Path(), metavar="OLD NEW | --against REF [PATH]...")
 @click.option("--against", metavar="REF", help="Compare the work tree with this git commit.")
+@socs_option("The SoC of an msopgen JSON, which names none. May be repeated.")
 @output_format_option("full", "concise", "json", "markdown", "github", "gitlab", "sarif")
 @strict_option
 @reading_options
 def command(
     paths: tuple[str, ...],
     against: str | None,
+    socs: tuple[str, ...],
     output_format: str,
     strict: bool,
 ) -> None:
@@ -36,12 +39,12 @@ def command(
 
     if against is None and len(paths) != 2:
         raise click.UsageError("give two paths, OLD and NEW, or a git commit with --against REF")
-    config = config_for(paths[against is None :])
+    config = config_for(paths[1:] if against is None else paths)
     with progress_bar("Reading") as progress:
         if against is None:
-            result = diff(paths[0], paths[1], config, progress=progress)
+            result = diff(paths[0], paths[1], config, socs=socs, progress=progress)
         else:
-            result = diff_against(against, paths, config, progress=progress)
+            result = diff_against(against, paths, config, socs=socs, progress=progress)
 
     colour = use_colour()
     report = render(result.findings, output_format, colour=colour, tree=result.tree)

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 
 def with_summary(report: str, summary: str, output_format: str) -> str:
-    """Only the formats that a person reads take a summary."""
-    if output_format not in ("full", "concise"):
+    """Only the formats that a person reads, in a terminal or a job's log, take a summary."""
+    if output_format not in ("full", "concise", "github"):
         return report
     return f"{report.rstrip()}\n\n{summary}" if report else summary
 
@@ -55,7 +55,8 @@ def changes_summary(result: "Changes", colour: bool) -> str:
     if result.findings:
         lines.append(_by_rule(result.findings))
     if result.unaffected:
-        lines.append(f"No changed file bears on {counted(result.unaffected, 'other source')}.")
+        sources = counted(result.unaffected, "source")
+        lines.append(f"Passed over: {sources} that no changed file bears on.")
     return "\n".join(lines) + "\n"
 
 

@@ -8,6 +8,7 @@ from opspec.cli.options import (
     config_for,
     output_format_option,
     reading_options,
+    socs_option,
     strict_option,
     use_colour,
 )
@@ -15,6 +16,7 @@ from opspec.cli.options import (
 
 @click.command("validate")
 @click.argument("paths", nargs=-1, type=click.Path())
+@socs_option("The SoC of an msopgen JSON, which names none. May be repeated.")
 @output_format_option("full", "concise", "json", "github", "gitlab", "sarif")
 @strict_option
 @click.option("--notes", is_flag=True, help="Show notes too. JSON always has them.")
@@ -36,6 +38,7 @@ from opspec.cli.options import (
 @reading_options
 def command(
     paths: tuple[str, ...],
+    socs: tuple[str, ...],
     output_format: str,
     strict: bool,
     notes: bool,
@@ -68,6 +71,7 @@ def command(
         result = validate(
             paths,
             config_for(paths),
+            socs=socs,
             baseline=baseline or not no_baseline,
             update_baseline=update,
             changed=changed,

@@ -1,7 +1,10 @@
-"""What makes two findings the same one, across edits that move lines and across machines."""
+"""What makes two findings the same one, across edits, machines and releases of opspec.
 
-import os
+Baselines store this, so it holds no line number and no wording: only what the finding is about.
+"""
+
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from opspec.findings import Finding
@@ -9,37 +12,47 @@ from opspec.levels import paths_of
 from opspec.paths import relative_path
 from opspec.rules.definitions import DUPLICATE_OP
 
-_LINE_NUMBER = re.compile(r"\b(lines? |column |\w\.\w{1,8}:)\d+(?::\d+| and \d+)?")
+_QUOTED = re.compile(r"`([^`]+)`")
 
 
 class Identity(NamedTuple):
     path: str
     rule: str
     op: str
-    soc: str
-    message: str  # tells one fault from another of its rule in the same file
+    soc: str  # empty for none, or for several
+    about: tuple[str, ...]  # the rows or names at fault, sorted
     related: tuple[str, ...]  # other files that a run must read to find it
 
     @property
     def fault(self) -> tuple[str, ...]:
         """All but the related files: a companion's fault stays when its definition moves."""
-        return self.path, self.rule, self.op, self.soc, self.message
+        return self.path, self.rule, self.op, self.soc, *self.about
+
+
+class _Itemized(str):
+    """A message, with the faults that it sums up."""
+
+    about: tuple[str, ...]
+
+
+def itemized(message: str, about: Iterable[str]) -> str:
+    """A finding is about the names that its message quotes, unless this gives them in full."""
+    text = _Itemized(message)
+    text.about = tuple(about)
+    return text
 
 
 def identity(finding: Finding, root: str) -> Identity:
-    paths = {path: relative_path(path, root) for path in paths_of(finding)}
-    message = finding.message
-    if named := [path for path in paths if path in message and os.path.isfile(path)]:
-        whole_names = "|".join(map(re.escape, sorted(named, key=len, reverse=True)))
-        message = re.sub(rf"(?<![\w/.-])(?:{whole_names})", lambda m: paths[m[0]], message)
-    own, *others = paths.values() or [""]
+    paths = [relative_path(path, root) for path in paths_of(finding)] or [""]
     if finding.rule == DUPLICATE_OP.name:  # it is located in whichever file was read second
-        own, *others = sorted(paths.values())
+        paths.sort()
+    message = finding.message
+    about = message.about if isinstance(message, _Itemized) else _QUOTED.findall(message)
     return Identity(
-        own,
+        paths[0],
         finding.rule,
         finding.op or "",
         finding.soc or "",
-        _LINE_NUMBER.sub(r"\1N", message),
-        tuple(sorted(others)),
+        tuple(sorted(set(about))),
+        tuple(sorted(paths[1:])),
     )

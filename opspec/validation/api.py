@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from opspec.config import Config, load_config, nearest_file
 from opspec.errors import UsageError
+from opspec.facts.socs import resolve_soc
 from opspec.findings import Finding, in_reading_order
 from opspec.levels import fails, with_levels
 from opspec.parallel import Progress
@@ -53,6 +54,7 @@ def validate(
     paths: Paths = ".",
     config: Config | None = None,
     *,
+    socs: Sequence[str] = (),
     baseline: StrPath | bool = True,
     update_baseline: Literal["write", "prune"] | None = None,
     changed: bool = False,
@@ -60,6 +62,7 @@ def validate(
 ) -> Validation:
     """Check each definition, and the files beside it against it. No user code is run.
 
+    `socs` are given to msopgen prototypes, which name none.
     `baseline` is a file, True for the project's own if it has one, or False for none.
     With `changed`, the paths are the files of a commit, and whatever they bear on is checked.
     """
@@ -67,13 +70,14 @@ def validate(
     if not changed:
         require_existing(named)
     config = config or load_config(named)
+    tables = [resolve_soc(soc, config.extra_socs) for soc in socs]
     accepted = _open_baseline(baseline, named[0], config, creating=update_baseline == "write")
     if update_baseline and not accepted:
         raise UsageError("there is no baseline to update", "make one with `--write-baseline`")
 
     settings = [path for path in (config.file, accepted and accepted.path) if path]
     selection = select_changed(named, config, settings) if changed else select(named, config)
-    project = load(selection.paths, config, progress=progress)
+    project = load(selection.paths, config, progress=progress, socs=tables)
     drift, companions = _check_companions(project, config, progress)
     files = list(dict.fromkeys([*project.sources, *companions]))
     scope = Scope(selection.paths, project, files, config)

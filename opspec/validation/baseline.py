@@ -3,8 +3,8 @@
 import json
 import os
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from opspec.errors import UsageError
@@ -17,6 +17,7 @@ from opspec.writing import write_files
 
 _VERSION = 1
 _VERSION_KEY = "opspec-baseline"
+_BLANK_ENTRY: dict[str, Any] = {"op": "", "soc": "", "about": [], "related": []}
 _ENTRY_OR_LINE = re.compile(r'"rule"(?=\s*:)|\n')
 
 
@@ -32,34 +33,28 @@ class Baseline:
         """A file that is not there is an empty baseline."""
         self.path = path
         self._root = os.path.dirname(os.path.abspath(path))
-        self._entries = self._read() if os.path.lexists(path) else []
-        self._unmatched = Counter(entry.identity.fault for entry in self._entries)
+        self._unmatched: dict[tuple[str, ...], list[_Entry]] = {}  # by path, rule and op
+        for entry in self._read() if os.path.lexists(path) else ():
+            self._unmatched.setdefault(entry.identity[:3], []).append(entry)
         self._accepted: list[Identity] = []
+        self._partly_mended: list[_Entry] = []
 
     def sift(self, findings: Iterable[Finding], accept_all: bool) -> list[Finding]:
         """The findings that no entry stands for. `accept_all` enters them, but for the notes."""
-        new = []
-        for finding in findings:
-            key = identity(finding, self._root)
-            if self._unmatched[key.fault]:
-                self._unmatched[key.fault] -= 1
-                self._accepted.append(key)
-            elif accept_all and finding.severity != "note":
-                self._accepted.append(key)
-            else:
-                new.append(finding)
-        return new
+        new = [(finding, identity(finding, self._root)) for finding in findings]
+        # Equal ones first, so that no finding takes the entry of another.
+        for matches in (_is_same, _is_part):
+            new = [(finding, key) for finding, key in new if not self._take(key, matches)]
+        if accept_all:
+            self._accepted += (key for finding, key in new if finding.severity != "note")
+        return [finding for finding, _ in new if not accept_all or finding.severity == "note"]
 
     def stale(self, scope: Scope) -> Iterator[Finding]:
-        for key, span in self._left_over():
-            if self._is_judged(key, scope):
-                yield STALE_BASELINE_ENTRY.at(
-                    span,
-                    f"{key.path} no longer has this `{key.rule}` finding",
-                    "drop the entry with `opspec validate --prune-baseline`",
-                    op=key.op or None,
-                    soc=key.soc or None,
-                )
+        for entry in self._left_over():
+            if self._is_judged(entry.identity, scope):
+                yield _stale(entry, "no longer has this", "drop")
+        for entry in self._partly_mended:
+            yield _stale(entry, "now has only part of this", "narrow")._replace(severity="note")
 
     def save(self, scope: Scope) -> None:
         """Write what this run accepted, and every entry that it could not judge."""
@@ -69,12 +64,19 @@ class Baseline:
         text = f'{{\n  "{_VERSION_KEY}": {_VERSION},\n  "findings": [{lines}\n  ]\n}}\n'
         write_files({self.path: text.encode(errors="backslashreplace")})
 
+    def _take(self, found: Identity, matches: Callable[[Identity, Identity], bool]) -> bool:
+        entries = self._unmatched.get(found[:3], [])
+        for position, entry in enumerate(entries):
+            if matches(found, entry.identity):
+                del entries[position]
+                self._accepted.append(found)
+                if found.about != entry.identity.about:
+                    self._partly_mended.append(entry)
+                return True
+        return False
+
     def _left_over(self) -> Iterator[_Entry]:
-        remaining = self._unmatched.copy()
-        for entry in reversed(self._entries):
-            if remaining[entry.identity.fault]:
-                remaining[entry.identity.fault] -= 1
-                yield entry
+        return chain.from_iterable(self._unmatched.values())
 
     def _is_judged(self, key: Identity, scope: Scope) -> bool:
         path, *related = (os.path.join(self._root, name) for name in (key.path, *key.related))
@@ -105,8 +107,8 @@ class Baseline:
             ) from None
         if None in keys:
             raise self._not_a_baseline(
-                f"entry {keys.index(None) + 1} needs text for path, rule and message, "
-                "and takes no other field but op, soc and related"
+                f"entry {keys.index(None) + 1} needs text for path and rule, "
+                "and takes no other field but op, soc and the lists about and related"
             )
         spans = _rule_keys(self.path, text)
         return [_Entry(key, next(spans, Span(self.path))) for key in keys if key]
@@ -119,19 +121,44 @@ class Baseline:
         )
 
 
+def _is_same(found: Identity, entered: Identity) -> bool:
+    return found.soc == entered.soc and found.about == entered.about
+
+
+def _is_part(found: Identity, entered: Identity) -> bool:
+    """Whether a finding is what is left of an entry, after some rows, names or SoCs were mended."""
+    if entered.soc not in ("", found.soc):
+        return False
+    return set(found.about) <= set(entered.about) if found.about else not entered.about
+
+
+def _stale(entry: _Entry, state: str, remedy: str) -> Finding:
+    key = entry.identity
+    return STALE_BASELINE_ENTRY.at(
+        entry.span,
+        f"{key.path} {state} `{key.rule}` finding",
+        f"{remedy} the entry with `opspec validate --prune-baseline`",
+        op=key.op or None,
+        soc=key.soc or None,
+    )
+
+
 def _to_json(key: Identity) -> dict[str, object]:
     return {name: value for name, value in key._asdict().items() if value}
 
 
 def _from_json(entry: Any) -> Identity | None:
     try:
-        key = Identity(**{"op": "", "soc": "", "related": [], **entry})
+        *texts, about, related = Identity(**{**_BLANK_ENTRY, **entry})
     except TypeError:
         return None
-    related: object = key.related
-    if isinstance(related, list) and all(isinstance(text, str) for text in (*key.fault, *related)):
-        return key._replace(related=tuple(related))
-    return None
+    if not _are_texts(texts) or not _are_texts(about) or not _are_texts(related):
+        return None
+    return Identity._make([*texts, tuple(sorted(about)), tuple(related)])
+
+
+def _are_texts(values: object) -> bool:
+    return isinstance(values, list) and all(isinstance(value, str) for value in values)
 
 
 def _rule_keys(path: str, text: str) -> Iterator[Span]:

@@ -103,7 +103,7 @@ def test_a_formatter_or_windows_editor_does_no_harm(accepted, rules):
 
 def test_version_1_opens(spec, write, rules):
     spec("a.yaml", socs="[ascend1]")
-    entry = {"path": "gone.yaml", "rule": "unknown-soc", "message": "text"}
+    entry = {"path": "gone.yaml", "rule": "unknown-soc", "about": ["ascend2"]}
     write(NAME, json.dumps({"opspec-baseline": 1, "findings": [entry]}))
     assert rules() == ["unknown-soc", "stale-baseline-entry"]
 
@@ -116,7 +116,8 @@ def test_version_1_opens(spec, write, rules):
         "[]",
         '{"findings": []}',
         '{"opspec-baseline": 2, "findings": []}',
-        '{"opspec-baseline": 1, "findings": [{"path": 1, "rule": "a", "message": "b"}]}',
+        '{"opspec-baseline": 1, "findings": [{"path": 1, "rule": "a"}]}',
+        '{"opspec-baseline": 1, "findings": [{"path": "a", "rule": "a", "about": "b"}]}',
         '{"opspec-baseline": 1, "findings": [3]}',
         "[" * 10_000,
     ],

@@ -35,6 +35,10 @@ def test_github(report):
     assert message.startswith("数学 ops/a,b%25.yaml:5: `flaot16` is not a dtype%0Ahelp: ")
 
 
+def test_github_closes_with_the_summary(report):
+    assert "\n\nChecked 0 ops in 1 file: 2 errors.\n  2  error  unknown-dtype\n" in report("github")
+
+
 @given(st.text(st.sampled_from("a%0A:,\n ")))
 def test_any_text_stays_inside_one_github_command(text):
     finding = Finding("rule", "note", text, "", Span(f"a{text}b"))

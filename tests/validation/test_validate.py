@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -136,3 +137,13 @@ def test_one_spec_imports_nothing_that_it_does_not_need(spec):
     )
     output = subprocess.check_output([sys.executable, "-c", program, spec("a.yaml")], text=True)
     assert output.strip() == ""
+
+
+def test_soc_is_that_of_an_msopgen_json(opspec, write, spec):
+    x, y = ({"name": name, "type": ["fp16"], "format": ["ND"]} for name in "xy")
+    write("old/add.json", json.dumps([{"op": "Add", "input_desc": [x], "output_desc": [y]}]))
+    spec("new/add.yaml", dtypes="[float16]")
+    assert opspec("validate", "old", "--soc", "A2").exit_code == 0
+    assert "is ambiguous" in opspec("validate", "old", "--soc", "Ascend910B").stderr
+    assert opspec("diff", "old", "new").exit_code == 0
+    assert "no longer supports ascend910b" in opspec("diff", "old", "new", "--soc", "A2").stdout

@@ -7,13 +7,21 @@ from opspec.companions.binary_json import BinaryJson, Entry
 from opspec.companions.coverage import coverage, key_positions
 from opspec.companions.drift.binary_entries import attr_findings, misshapen, tensor_findings
 from opspec.companions.drift.soc_folder import stray_soc
-from opspec.companions.drift.wording import cell_text, entries_label, or_generate, quoted, rows_text
+from opspec.companions.drift.wording import (
+    cell_text,
+    entries_label,
+    or_generate,
+    quoted,
+    rows_text,
+    sequence,
+)
 from opspec.companions.json_text import extent_of
 from opspec.companions.locate import BINARY_SUFFIX, soc_of
 from opspec.companions.source import Extent
 from opspec.findings import Finding, Related, Span
 from opspec.model import Op, Target, snake_case
 from opspec.phrases import counted, listed
+from opspec.report.identity import itemized
 from opspec.rules import companions as rules
 
 
@@ -79,7 +87,7 @@ def _repeated_filenames(file: BinaryJson, op: Op) -> Iterator[Finding]:
         name, number = next(iter(repeats.items()))
         yield rules.BINARY_DUPLICATE_FILENAME.at(
             file.span("op_list", number, "bin_filename"),
-            f"more than one entry has the `bin_filename` {quoted(repeats)}",
+            itemized(f"more than one entry has the `bin_filename` {quoted(repeats)}", repeats),
             "give each entry a name of its own, or delete an entry that is a copy",
             related=[
                 Related(file.span("op_list", first[name], "bin_filename"), "first used here"),
@@ -90,12 +98,15 @@ def _repeated_filenames(file: BinaryJson, op: Op) -> Iterator[Finding]:
 
 def _missing_rows(file: BinaryJson, op: Op, target: Target, rows: Sequence[int]) -> Finding:
     keys = [target.tensors[position] for position in key_positions(target)]
-    dtypes = ([tensor.dtypes[row] for tensor in keys] for row in rows)
+    dtypes = [[tensor.dtypes[row] for tensor in keys] for row in rows]
+    message = (
+        f"no kernel is built on {target.soc} for {counted(len(rows), 'row')} of {op.name}: "
+        + rows_text([tensor.name for tensor in keys], dtypes)
+    )
     numbers = listed(str(row + 1) for row in rows)
     return rules.BINARY_ROW_MISSING.at(
         _op_list_span(file),
-        f"no kernel is built on {target.soc} for {counted(len(rows), 'row')} of {op.name}: "
-        + rows_text([tensor.name for tensor in keys], dtypes),
+        itemized(message, map(sequence, dtypes)),
         or_generate(op, "add an entry for each such row, or take the row out of the definition"),
         related=[
             Related(
@@ -122,10 +133,13 @@ def _spare_entries(file: BinaryJson, op: Op, target: Target, numbers: Sequence[i
         tensors = map((entry.inputs + entry.outputs).__getitem__, positions)
         return [cell_text(t.dtypes[0], t.formats[0]) if t else "null" for t in tensors]
 
+    spare = [cells(file.entries[number]) for number in numbers]
+    message = f"a kernel is built that no row of {op.name} on {target.soc} can reach: " + rows_text(
+        [tensor.name for tensor in keys], spare
+    )
     return rules.BINARY_ROW_EXTRA.at(
         file.span("op_list", numbers[0], "bin_filename"),
-        f"a kernel is built that no row of {op.name} on {target.soc} can reach: "
-        + rows_text([tensor.name for tensor in keys], (cells(file.entries[n]) for n in numbers)),
+        itemized(message, map(sequence, spare)),
         "add the row to the definition, or correct or delete the entry",
         related=[Related((keys[0] if keys else target).span, "the rows start here")],
         label=entries_label(len(numbers)),

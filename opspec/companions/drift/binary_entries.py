@@ -13,6 +13,7 @@ from opspec.facts.opdef import attr_type_named
 from opspec.findings import Finding, Related, Rule
 from opspec.model import Op, Target, Tensor
 from opspec.phrases import counted
+from opspec.report.identity import itemized
 from opspec.rules import companions as rules
 
 Part = TypeVar("Part")
@@ -22,6 +23,7 @@ EntryTensors = tuple[EntryTensor | None, ...]
 class _Fault(NamedTuple):
     keys: tuple[Key, ...]  # from the entry to the value at fault
     text: str
+    about: Sequence[str]  # as a baseline stores it
     related: Related
 
 
@@ -83,9 +85,10 @@ def _merged(
 ) -> Iterator[Finding]:
     if faults:
         number, first = faults[0]
+        about = (item for _, fault in faults for item in fault.about)
         yield rule.at(
             file.span("op_list", number, *first.keys),
-            clauses(fault.text for _, fault in faults),
+            itemized(clauses(fault.text for _, fault in faults), about),
             advice,
             related=[first.related],
             label=entries_label(len({number for number, _ in faults})),
@@ -97,20 +100,22 @@ def _shape_faults(
 ) -> Iterator[_Fault]:
     names = [item and item.name for item in given]
     expected = [tensor.name for tensor in tensors]
+    written = sequence(name or "null" for name in names)
     if len(given) != len(tensors):
         at = first_difference(names, expected)
         span = tensors[min(at, len(tensors) - 1)].span if tensors else target.span
         yield _Fault(
             (f"{kind}s", at, "name"),
-            f"an entry has {counted(len(given), kind)} {sequence(n or 'null' for n in names)}, "
+            f"an entry has {counted(len(given), kind)} {written}, "
             f"but the definition has {len(tensors)} {sequence(expected)}",
+            [f"{kind}s {written}: {len(tensors)}"],
             Related(span, f"the definition has {counted(len(tensors), kind)}"),
         )
     elif (moved := first_moved(names, expected)) is not None:
         yield _Fault(
             (f"{kind}s", moved, "name"),
-            f"the {kind}s are {sequence(name or 'null' for name in names)}, "
-            f"but the definition has {sequence(expected)}",
+            f"the {kind}s are {written}, but the definition has {sequence(expected)}",
+            [f"{kind}s {written}"],
             Related(tensors[moved].span, f"`{expected[moved]}` has this position"),
         )
     else:
@@ -124,6 +129,7 @@ def _shape_faults(
             yield _Fault(
                 (f"{kind}s", position),
                 f"{kind} `{tensor.name}` {here}, but it is {tensor.presence} in the definition",
+                [f"{kind} {tensor.name}"],
                 Related(tensor.span, f"{tensor.presence} here"),
             )
 
@@ -134,6 +140,7 @@ def _index_faults(kind: str, tensors: Sequence[Tensor], given: EntryTensors) -> 
             yield _Fault(
                 _keys_to(kind, position, item, "index"),
                 f"{kind} `{tensor.name}` has index {item.number} at position {position}",
+                [f"{kind} {tensor.name}"],
                 Related(tensor.span, f"{kind} {position} of the definition"),
             )
 
@@ -148,6 +155,7 @@ def _param_type_faults(
                 _keys_to(kind, position, item, "paramType"),
                 f"{kind} `{tensor.name}` is {item.param_type} here "
                 f"and {expected} in the definition",
+                [f"{kind} {tensor.name}"],
                 Related(tensor.span, f"{expected} here"),
             )
 
@@ -179,7 +187,8 @@ def _attr_set_faults(op: Op, given: tuple[EntryAttr, ...]) -> Iterator[_Fault]:
         Related(op.span, f"the definition has {counted(len(expected), 'attribute')}"),
     )
     at = next((at for at, name in enumerate(names) if name in extra), None)
-    yield _Fault(("attrs",) if at is None else ("attrs", at, "name"), text, related)
+    keys = ("attrs",) if at is None else ("attrs", at, "name")
+    yield _Fault(keys, text, [*extra, *missing], related)
 
 
 def _attributes(names: Collection[str]) -> str:
@@ -195,6 +204,7 @@ def _attr_order_faults(op: Op, given: tuple[EntryAttr, ...]) -> Iterator[_Fault]
             ("attrs", at, "name"),
             f"the attributes are in the order {sequence(names)}, "
             f"but the definition has {sequence(expected)}",
+            [sequence(names)],
             Related(op.attrs[at].span, f"`{expected[at]}` has this position"),
         )
 
@@ -206,5 +216,6 @@ def _attr_type_faults(op: Op, given: tuple[EntryAttr, ...]) -> Iterator[_Fault]:
             yield _Fault(
                 ("attrs", position, "dtype"),
                 f"attribute `{name}` is {written} here and {attr.type} in the definition",
+                [f"{name}: {written}"],
                 Related(attr.span, f"{attr.type} here"),
             )

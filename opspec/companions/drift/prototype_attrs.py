@@ -19,6 +19,7 @@ from opspec.facts.dtypes import BY_NUMBER
 from opspec.facts.opdef import ATTR_SETTERS, attr_type_named
 from opspec.findings import Finding, Related
 from opspec.model import Attr, AttrValue, Op, float32
+from opspec.report.identity import itemized
 from opspec.rules import companions as rules
 from opspec.tree import Tree
 
@@ -50,10 +51,13 @@ def _out_of_place(source: Source, registration: Registration, op: Op) -> Iterato
     missing = [name for name in expected if name not in known]
     fault = f"{quoted(missing)} missing" if missing else f"`{expected[at]}` out of place"
     word = registration.attrs[at].item.arguments[0] if names[at:] else registration.items[-1].macro
+    message = (
+        f"the attributes are {sequence(names)}, with {fault}; "
+        f"the definition has {sequence(expected)}"
+    )
     yield rules.PROTO_ATTRS.at(
         source.span(word.extent),
-        f"the attributes are {sequence(names)}, with {fault}; "
-        f"the definition has {sequence(expected)}",
+        itemized(message, missing or [sequence(names)]),
         or_generate(op, "list the definition's attributes first, in its order"),
         related=[Related(op.attrs[at].span, f"`{expected[at]}` has this position")],
         label=f"`{expected[at]}` belongs here",
@@ -117,9 +121,12 @@ def _default_differs(
         advice = "give it the same default in both files"
         if not attr.default and op.origin == "cpp":
             advice += f"; `.{ATTR_SETTERS[attr.type]}()` with no argument means {there}"
+        message = (
+            f"attribute `{attr.name}` defaults to {here} here and to {there} in the definition"
+        )
         yield rules.PROTO_DEFAULT.at(
             source.span(written.extent),
-            f"attribute `{attr.name}` defaults to {here} here and to {there} in the definition",
+            itemized(message, [f"{attr.name}: {value_text(value)}, {value_text(attr.default)}"]),
             or_generate(op, advice),
             related=[Related(attr.span, f"the default is {there} here")],
         )

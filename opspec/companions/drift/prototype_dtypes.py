@@ -11,6 +11,7 @@ from opspec.facts.dtypes import DTYPES, dtype_named, suggest_dtype
 from opspec.findings import Finding, Related
 from opspec.model import Op
 from opspec.phrases import listed
+from opspec.report.identity import itemized
 from opspec.rules import companions as rules
 
 _MOST_MISSPELT = 16
@@ -59,7 +60,7 @@ def _misspelt(source: Source, op: Op, word: Word, meant: str | None, loser: Pair
     constant = DTYPES[meant].cpp if meant else None
     return rules.PROTO_UNKNOWN_DTYPE.at(
         source.span(word.extent),
-        message,
+        itemized(message, [word.text]),
         f"did you mean `{constant}`?" if constant else "use a member of ge::DataType",
         related=[related],
         replacement=constant,
@@ -80,10 +81,13 @@ def _not_allowed(source: Source, op: Op, missing: list[tuple[Pair, list[str]]]) 
     socs = list(dict.fromkeys(soc for soc, _ in having))
     first = missing[0][0].proto
     constants = listed(DTYPES[dtype].cpp for dtype in sorted(wanted) if dtype in DTYPES)
+    message = "the prototype does not allow dtypes that the definition has: " + clauses(
+        f"{dtypes} for {quoted(names)}" for dtypes, names in names_by_dtypes.items()
+    )
+    about = (f"{pair.proto.name}: {dtype}" for pair, dtypes in missing for dtype in dtypes)
     return rules.PROTO_DTYPE.at(
         source.span((first.dtypes or first.item).extent),
-        "the prototype does not allow dtypes that the definition has: "
-        + clauses(f"{dtypes} for {quoted(names)}" for dtypes, names in names_by_dtypes.items()),
+        itemized(message, about),
         or_generate(op, f"add {constants} to the prototype's {'sets' if missing[1:] else 'set'}"),
         soc=None if socs[1:] else socs[0],
         related=[Related(having[0][1].span, f"declared for {listed(socs)}")],

@@ -10,6 +10,7 @@ from opspec.companions.source import Source
 from opspec.findings import Finding, Related
 from opspec.model import Op
 from opspec.phrases import counted
+from opspec.report.identity import itemized
 from opspec.rules import companions as rules
 
 
@@ -35,13 +36,16 @@ def _lists_differ(source: Source, registration: Registration, op: Op) -> Iterato
     related = Related(op.span, "the op is defined here")
     if declared[at:]:
         related = Related(declared[at].first.span, f"`{declared[at].name}` has this position")
+    texts, about = [], []
+    for kind, declared, given, _ in faults:
+        here, there = sequence(t.name for t in given), sequence(t.name for t in declared)
+        texts.append(
+            f"the prototype has {counted(len(given), kind)} {here}, but the definition has {there}"
+        )
+        about.append(f"{here}, {there}")
     yield rules.PROTO_TENSORS.at(
         source.span(word.extent),
-        clauses(
-            f"the prototype has {counted(len(given), kind)} {sequence(t.name for t in given)}, "
-            f"but the definition has {sequence(tensor.name for tensor in declared)}"
-            for kind, declared, given, _ in faults
-        ),
+        itemized(clauses(texts), about),
         or_generate(op, "list the same tensors in the same order in both files"),
         related=[related],
     )

@@ -10,6 +10,7 @@ from opspec.companions.drift.wording import cell_text, quoted, rows_text, sequen
 from opspec.findings import Finding, Related, Span
 from opspec.model import Attr, Op, Row, Target, Tensor
 from opspec.phrases import counted, listed
+from opspec.report.identity import itemized
 from opspec.rules.companions import SPEC_CPP_MISMATCH
 
 _HELP = "run `opspec generate` to make the C++ follow the spec, or correct the spec"
@@ -28,6 +29,7 @@ class _Difference(NamedTuple):
     text: str
     in_cpp: Span
     in_spec: Span
+    about: Sequence[str] = ()  # the rows, fields or names that differ, as a baseline stores them
 
 
 def check_spec_against_cpp(spec: Op, cpp: Op) -> list[Finding]:
@@ -45,9 +47,10 @@ def check_spec_against_cpp(spec: Op, cpp: Op) -> list[Finding]:
 
 
 def _finding(spec: Op, difference: _Difference, socs: list[str]) -> Finding:
+    message = f"on {listed(socs)}, {difference.text}" if socs else difference.text
     return SPEC_CPP_MISMATCH.at(
         difference.in_cpp,
-        f"on {listed(socs)}, {difference.text}" if socs else difference.text,
+        itemized(message, [*difference.about, *socs]),
         _HELP,
         op=spec.name,
         soc=socs[0] if len(socs) == 1 else None,
@@ -97,7 +100,7 @@ def _target_differences(spec: Target, cpp: Target) -> Iterator[_Difference]:
         if (wanted := spec.settings.get(key)) != (stated := cpp.settings.get(key)):
             text = f"the setting `{key}` is {stated or _shown(stated)} in the C++"
             yield _Difference(
-                f"{text} and {wanted or _shown(wanted)} in the spec", cpp.span, spec.span
+                f"{text} and {wanted or _shown(wanted)} in the spec", cpp.span, spec.span, [key]
             )
 
 
@@ -125,6 +128,7 @@ def _list_differences(
         text,
         cpp[min(at, len(cpp) - 1)].span if cpp else cpp_span,
         spec[min(at, len(spec) - 1)].span if spec else spec_span,
+        [*lacking, *further] or [sequence(stated)],
     )
 
 
@@ -133,9 +137,11 @@ def _row_differences(spec: Target, cpp: Target) -> Iterator[_Difference]:
     if wanted == stated:
         return
 
+    def cells(row: Row) -> list[str]:
+        return [cell_text(*cell) for cell in row]
+
     def shown(rows: list[Row]) -> str:
-        cells = ([cell_text(*cell) for cell in row] for row in rows)
-        return rows_text([tensor.name for tensor in spec.tensors], cells)
+        return rows_text([tensor.name for tensor in spec.tensors], map(cells, rows))
 
     parts = []
     in_spec, in_cpp = dict.fromkeys(wanted), dict.fromkeys(stated)
@@ -160,7 +166,8 @@ def _row_differences(spec: Target, cpp: Target) -> Iterator[_Difference]:
         for own, other in zip(spec.tensors, cpp.tensors, strict=True)
         if (own.dtypes, own.formats) != (other.dtypes, other.formats)
     )
-    yield _Difference("; ".join(parts), other.span, own.span)
+    about = [sequence(cells(row)) for row in lacking + further]
+    yield _Difference("; ".join(parts), other.span, own.span, about)
 
 
 def _field_differences(
@@ -169,6 +176,7 @@ def _field_differences(
     """Goes by the model's own fields, so that a new one cannot be overlooked."""
     for field in fields(spec):
         wanted, stated = getattr(spec, field.name), getattr(cpp, field.name)
+        shown_name = _FIELD_NAMES.get(field.name, field.name)
         if (
             field.compare
             and field.name not in skipped
@@ -176,10 +184,11 @@ def _field_differences(
             and wanted != stated
         ):
             yield _Difference(
-                f"the `{_FIELD_NAMES.get(field.name, field.name)}` of {subject} is "
+                f"the `{shown_name}` of {subject} is "
                 f"{_shown(stated)} in the C++ and {_shown(wanted)} in the spec",
                 cpp.span,
                 spec.span,
+                [f"{spec.name}: {shown_name}"],
             )
 
 

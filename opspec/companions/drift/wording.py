@@ -1,14 +1,11 @@
-"""How findings about drift name things.
-
-A message holds nothing that an unrelated edit would change, such as a line or a count of entries,
-because baselines match on it. Those go in the label.
-"""
+"""How findings about drift name things."""
 
 import json
 from collections.abc import Iterable, Sequence
 
 from opspec.model import AttrValue, Op, shortest_float32
 from opspec.phrases import listed
+from opspec.report.identity import itemized
 
 _MOST_ROWS = 6
 _MOST_CLAUSES = 8
@@ -59,10 +56,13 @@ def clauses(texts: Iterable[str]) -> str:
 def here_and_there(differences: Iterable[tuple[str, str, str, str]]) -> str:
     """From (kind, name, here, there): inputs `a` and `b` are required here and optional in..."""
     groups: dict[tuple[str, str, str], dict[str, None]] = {}
+    about = []
     for kind, name, here, there in differences:
         groups.setdefault((kind, here, there), {})[name] = None
-    return clauses(
+        about.append(f"{name}: {here}")
+    message = clauses(
         (f"{kind} {quoted(names)} is" if len(names) == 1 else f"{kind}s {quoted(names)} are")
         + f" {here} here and {there} in the definition"
         for (kind, here, there), names in groups.items()
     )
+    return itemized(message, about)
