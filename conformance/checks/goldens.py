@@ -14,9 +14,12 @@ from pathlib import Path
 
 import opspec
 from conformance import REPOSITORIES, Outcome, Places
+from conformance.golden_calls import CALLS
 from opspec.cases.case import CaseResult
+from opspec.cases.report import succeeded
 from opspec.model import Op
 from opspec.project.loading import load
+from opspec.runner.api import runner_for
 from opspec.runner.attributes import MissingAttribute
 from opspec.runner.failures import BadOutputs, ReferenceFailed
 from opspec.runner.golden import names_op
@@ -31,13 +34,17 @@ _NUMERIC = {"numpy", "ml_dtypes"}
 _HARMLESS = _NUMERIC | {"collections", "copy", "functools", "itertools", "math", "typing"}
 _RISKY_NAMES = {"__import__", "__builtins__", "compile", "eval", "exec", "open"}
 _RISKY_METHODS = re.compile(r"save\w*|load\w*|dump\w*|tofile|fromfile|memmap|ctypes\w*|DataSource")
+_NO_ATTRIBUTE = "nothing gives a required attribute"
+_FAILS = "it fails on {source}"
+_WANTS_A_CALL = (_NO_ATTRIBUTE, _FAILS.format(source="the default shapes"))
 _CAUSES = (
     (CannotHold, "a dtype or layout that NumPy cannot hold"),
     (Unsupported | UnknownName, "the definition does not support the case"),
-    (MissingAttribute, "nothing gives a required attribute"),
+    (MissingAttribute, _NO_ATTRIBUTE),
     (BadOutputs, "its result is not what the definition declares"),
-    (ReferenceFailed, "it raises an exception on {source}"),
+    (ReferenceFailed, _FAILS),
 )
+_UNSTATED = "it needs shapes or attributes that no file states, and works given them"
 _UNEXPLAINED = "unexplained"
 
 
@@ -56,26 +63,29 @@ def check(places: Places) -> Iterator[Outcome]:
         results = drive(path, places)
         shutil.rmtree(places.scratch / "cases", ignore_errors=True)
         if isinstance(results, tuple):
-            barren[results[0]].append(f"{label}: {results[1]}")
-            continue
-        count = sum(result.status == "written" for result in results)
-        written += count
-        from_case_files += any(result.line and result.folder for result in results)
-        errors = [r.error for r in results if r.status == "failed"]
-        source = "a TTK case" if results[0].line else "the default shapes"
-        if count:
-            for error in errors:
-                failed[cause_of(error, source)].append(f"{label}: {_short(error, places)}")
+            cause, detail = results
         else:
+            errors = [result.error for result in results if result.status == "failed"]
+            source = "a TTK case" if results[0].line else "the default shapes"
+            if count := sum(result.status == "written" for result in results):
+                written += count
+                from_case_files += bool(results[0].line)
+                for error in errors:
+                    failed[cause_of(error, source)].append(f"{label}: {_short(error, places)}")
+                continue
             error = errors[0] if errors else results[0].error
+            cause, detail = cause_of(error, source), _short(error, places)
             if isinstance(error, BadOutputs | UnknownName):
                 with_lenient += any(result.folder for result in drive(path, places, lenient=True))
-            barren[cause_of(error, source)].append(f"{label}: {_short(error, places)}")
+        if cause in _WANTS_A_CALL and _works_with_stated_call(path, places):
+            cause = _UNSTATED
+        barren[cause].append(f"{label}: {detail}")
     productive = len(files) - sum(map(len, barren.values()))
     yield Outcome(
         "golden.py files that produce cases",
         f"{productive} of {len(files)}, {from_case_files} of them from their TTK case files; "
-        f"{with_lenient} more with --lenient",
+        f"{len(barren.get(_UNSTATED, ()))} more given their shapes or attributes, "
+        f"and {with_lenient} with --lenient",
         productive > 0 and _UNEXPLAINED not in barren,
         tuple(_details(barren)),
     )
@@ -116,21 +126,10 @@ def drive(path: Path, places: Places, lenient: bool = False) -> list[CaseResult]
     if found := risks(path):
         return "not run, as it could do more than compute", f"uses {', '.join(found)}"
     folder = op_folder(path)
-    project = load([str(folder)])
-    if faults := [finding for finding in project.findings if finding.severity == "error"]:
-        return _UNEXPLAINED, faults[0].message
-    names = _kernel_names(ast.parse(path.read_bytes()))
-    ops = [definition.op for definition in project.definitions]
-    named = [
-        op
-        for op in ops
-        if any(names_op(name, op, target) for name in names for target in op.targets.values())
-    ]
-    if not named:
-        defined = ", ".join(op.name for op in ops) or "no AI Core op"
-        return "no definition beside it", f"it is for {names[0]}, and the folder defines {defined}"
-    op = named[0]
+    if (op := _definition(path)) is None:
+        return _UNEXPLAINED, "opspec reads no definition of its op in the folder"
     try:
+        runner_for(op, _soc(op), reference=path).reference()
         for limit in CASE_BYTE_LIMITS:
             results = [
                 result
@@ -144,6 +143,21 @@ def drive(path: Path, places: Places, lenient: bool = False) -> list[CaseResult]
         return tried or _cases(op, path, places, lenient, only=["*_example"])
     except opspec.OpspecError as error:
         return cause_of(error, "import"), _short(error, places)
+
+
+def _definition(golden: Path) -> Op | None:
+    names = _kernel_names(ast.parse(golden.read_bytes()))
+    for definition in load([str(op_folder(golden))]).definitions:
+        op = definition.op
+        if any(names_op(name, op, target) for name in names for target in op.targets.values()):
+            return op
+    return None
+
+
+def _works_with_stated_call(golden: Path, places: Places) -> bool:
+    if (op := _definition(golden)) is None or op.name not in CALLS:
+        return False
+    return succeeded(_cases(op, golden, places, False, only=["*_example"], **CALLS[op.name]))
 
 
 def without_fuzz(file: Path, scratch: Path) -> Path | None:
@@ -172,9 +186,12 @@ def cause_of(error: Exception | None, source: str) -> str:
 def _cases(
     op: Op, golden: Path, places: Places, lenient: bool, **options: object
 ) -> list[CaseResult]:
-    soc = "ascend950" if "ascend950" in op.targets else next(iter(op.targets))
     options |= {"reference": golden, "seed": places.seed, "lenient": lenient}
-    return opspec.write_cases(op, soc, places.scratch / "cases", **options)
+    return opspec.write_cases(op, _soc(op), places.scratch / "cases", **options)
+
+
+def _soc(op: Op) -> str:
+    return "ascend950" if "ascend950" in op.targets else next(iter(op.targets))
 
 
 def _imports(tree: ast.Module) -> set[str]:

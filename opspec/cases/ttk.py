@@ -27,6 +27,8 @@ from opspec.tensors.shapes import Shape, shape_text
 _DEFAULT_RANGE = (-2, 2)
 _MOST_NAME_BYTES = 200
 _SYNONYMS = {"axis": "axes", "axes": "axis"}
+# Keys of `attributes` that are not for the op, such as the shapes to compile it with.
+_KIT_SETTING = re.compile(r"[!#@].*|dynamic_shape")
 _SHORT_DTYPES = {"c32": "complex32", "c64": "complex64", "c128": "complex128"}
 
 
@@ -197,7 +199,7 @@ def _attributes(cells: Cells, rows: Rows) -> tuple[dict[str, Any], dict[str, Any
     attrs: dict[str, Any] = {}
     values: dict[str, Any] = {}
     for key, value in stated.items():
-        if value is None or key.startswith(("!", "#", "@")):  # the kit's own settings
+        if value is None or (_KIT_SETTING.fullmatch(key) and key not in declared):
             continue
         name = key.removesuffix("_in__")  # the kit's escape for a word that Python uses
         known = (*declared, *rows.inputs)

@@ -1,6 +1,6 @@
 """A call that the definition takes, ready for the reference."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from opspec.tensors.dtypes import Array
@@ -13,4 +13,5 @@ class Call(NamedTuple):
     row: int
     inputs: Tensors  # read-only, aligned and in native byte order
     attrs: dict[str, Any]
+    stated_attrs: Collection[str]  # the others are at their defaults
     case_keywords: Mapping[str, Any] = {}  # what a TTK case file adds for a golden.py

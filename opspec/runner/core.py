@@ -89,7 +89,8 @@ class Runner:
         arrays = typed_inputs(self.rows, inputs, choices)
         dtypes = {Slot("input", name): _dtype(name, value) for name, value in arrays.items()}
         wanted = {slot: dtype for slot, dtype in dtypes.items() if dtype} | {**outputs}
-        call = Call(self.rows.the_one(wanted), _protected(arrays), self.attributes.complete(attrs))
+        row = self.rows.the_one(wanted)
+        call = Call(row, _protected(arrays), self.attributes.complete(attrs), attrs)
         if not self._has_lists:
             key = [getattr(call.inputs.get(name), "dtype", "absent") for name in self._names]
             self._known_rows[(*key, *outputs.items())] = call.row
@@ -114,7 +115,7 @@ class Runner:
         row = self._known_rows.get((*key, *outputs.items()))
         if row is None or (len(views) < len(inputs) and inputs.keys() - self._names):
             return None
-        return Call(row, views, self.attributes.complete(attrs))
+        return Call(row, views, self.attributes.complete(attrs), attrs)
 
     def example_call(self, attrs: Mapping[str, Any], outputs: Wanted, choices: Choices) -> Call:
         example = draft(self.rows, choices, attrs, {})
@@ -127,12 +128,12 @@ class Runner:
         require_memory(self.memory_needed(call, row), f"this call of {self.op.name}")
 
         def made(name: str, own_name: str, recipe: Recipe) -> Array:
-            dtype = self.rows.inputs[name].dtypes[row]
-            if recipe.range is None and kind_of(dtype) == "int":
-                # An integer input unlike the main one mostly holds indices, which must be small.
-                is_data = dtype == self.rows.tensors[self.rows.main(call.inputs)].dtypes[row]
+            column = self.rows.inputs[name].dtypes
+            if recipe.range is None and kind_of(column[row]) == "int":
+                # An input that does not go with the main one mostly holds indices: keep them small.
+                is_data = column == self.rows.tensors[self.rows.main(call.inputs)].dtypes
                 recipe = recipe._replace(range=(-100, 100) if is_data else (0, 3))
-            return make(recipe, dtype, own_name, seed, stream)
+            return make(recipe, column[row], own_name, seed, stream)
 
         inputs: Tensors = {
             name: [made(name, f"{name}[{index}]", each) for index, each in enumerate(recipes)]
@@ -140,7 +141,7 @@ class Runner:
             else made(name, name, recipes)
             for name, recipes in call.inputs.items()
         }
-        return Call(row, _protected(inputs), attrs)
+        return Call(row, _protected(inputs), attrs, call.attrs)
 
     def memory_needed(self, call: Draft, row: int) -> int:
         """An estimate: an output of no stated shape counts as long as the longest input."""

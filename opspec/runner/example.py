@@ -36,13 +36,20 @@ def full_example(rows: Rows, choices: Choices, values: Mapping[str, Any]) -> Exa
     require_known([*shaped, *values], rows.inputs, rows.op.name, "input")
     require_known(choices.sizes, example.sizes, f"the example of {rows.op.name}", "size")
     inputs = {
-        name: example.inputs.get(name, ExampleTensor((1,) if tensor.scalar else _DEFAULT_SHAPE))
+        name: example.inputs.get(name) or _default_input(tensor, name in shaped)
         for name, tensor in rows.inputs.items()
         if not tensor.optional or name in (*example.inputs, *shaped, *choices.dtypes, *values)
     }
     for name, given in values.items():
         inputs[name] = ExampleTensor(np.array(given, object, ndmin=1).shape, values=given)
     return example._replace(inputs=inputs)
+
+
+def _default_input(tensor: Tensor, is_shaped: bool) -> ExampleTensor:
+    if tensor.value_depend and not is_shaped and all("int" in dtype for dtype in tensor.dtypes):
+        # The host reads it, so it is an axis, a size or a count. 1 can be any of those.
+        return ExampleTensor((1,), values=(1,))
+    return ExampleTensor((1,) if tensor.scalar else _DEFAULT_SHAPE)
 
 
 def main_template(example: Example) -> Template:

@@ -20,7 +20,7 @@ class BadOutputs(ReferenceFailed):
 
 
 @contextmanager
-def users_code(path: str, folder: str) -> Iterator[None]:
+def users_code(path: str, folder: str, advice: str = "mend the reference") -> Iterator[None]:
     """Run code from `path`, which may import its neighbours in `folder`."""
     sys.path.append(folder)  # last, so that a neighbour called random.py hides nothing
     try:
@@ -33,13 +33,13 @@ def users_code(path: str, folder: str) -> Iterator[None]:
         where = _place(error, path, folder)
         raise TooLarge(f"{where}: the reference ran out of memory", "use smaller tensors") from None
     except (Exception, SystemExit) as error:
-        raise _failure(error, _place(error, path, folder)) from error
+        raise _failure(error, _place(error, path, folder), advice) from error
     finally:
         with suppress(ValueError):
             del sys.path[-1 - sys.path[::-1].index(folder)]
 
 
-def _failure(error: BaseException, where: str) -> ReferenceFailed:
+def _failure(error: BaseException, where: str, advice: str) -> ReferenceFailed:
     if isinstance(error, ModuleNotFoundError):
         return ReferenceFailed(
             f"{where}: the reference needs the module `{error.name or error}`, "
@@ -53,7 +53,6 @@ def _failure(error: BaseException, where: str) -> ReferenceFailed:
         what = f"is not valid Python: {error.msg}"
     elif detail := str(error).strip():
         what += f": {detail[:400]}"
-    advice = "mend the reference, or give it shapes, values and attributes that it takes"
     if "read-only" in what:
         advice = "its inputs are read-only: change a copy, as in `x = x.copy()`"
     return ReferenceFailed(f"{where}: the reference {what}", advice)

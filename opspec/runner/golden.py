@@ -1,6 +1,7 @@
 """The vendor's golden.py: where its function is, and the keywords that its test kit passes."""
 
 import ast
+import operator
 from collections.abc import Mapping
 from types import ModuleType
 from typing import Any
@@ -66,10 +67,13 @@ def _table(holder: Mapping[Any, Any], key: str) -> Mapping[Any, Any]:
 
 
 class _OneElement(np.ndarray[Any, Any]):
-    """Golden files call `int(axis)` on a tensor of shape [1], which NumPy 2.4 stopped allowing."""
+    """Golden files use a tensor of shape [1] as a number, which NumPy no longer allows."""
 
     def __int__(self) -> int:
         return int(self.item())
+
+    def __index__(self) -> int:
+        return operator.index(self.item())
 
     def __float__(self) -> float:
         return float(self.item())

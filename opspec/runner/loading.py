@@ -14,7 +14,7 @@ from opspec.errors import OpspecError
 from opspec.model import Op, Target, snake_case
 from opspec.paths import StrPath, join
 from opspec.runner import golden
-from opspec.runner.failures import users_code
+from opspec.runner.failures import ReferenceFailed, users_code
 from opspec.runner.names import quoted
 from opspec.tree import DISK
 
@@ -155,7 +155,7 @@ def _function(module: ModuleType, entry: Any, path: str) -> Function:
         for part in entry.split("."):
             found = getattr(found, part, None)
     if not callable(found) or inspect.isclass(found):
-        raise OpspecError(
+        raise ReferenceFailed(
             f"{path} has no function `{entry}`",
             f"it defines {quoted(_functions(module)) or 'none'}",
         )

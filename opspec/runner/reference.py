@@ -4,7 +4,7 @@ import inspect
 from copy import deepcopy
 from typing import Any, SupportsIndex
 
-from opspec.model import Op, Target
+from opspec.model import Attr, Op, Target
 from opspec.phrases import counted
 from opspec.runner import golden
 from opspec.runner.attributes import names_dtype
@@ -69,7 +69,10 @@ class Reference:
                 numpy_dtype(tensor.dtypes[call.row])  # so that `astype("bfloat16")` works
         # Lists are copied, so that the call that gets reported is the one that was made.
         inputs = [list(value) if isinstance(value, list) else value for value in inputs]
-        with users_code(path, folder):
+        advice = "mend the reference, or give it shapes, values and attributes that it takes"
+        if self._op.example is None and not call.case_keywords:
+            advice += "\nwith no example, random inputs are 4 x 8 unless given `--shape NAME=DIMS`"
+        with users_code(path, folder, advice):
             return function(*inputs, **deepcopy(keywords))
 
     def explain_nan(self, call: Call) -> str | None:
@@ -93,14 +96,21 @@ class Reference:
 
     def _golden_arguments(self, call: Call) -> tuple[list[Any], dict[str, Any]]:
         keywords = golden.keywords(self._target, call) | call.attrs
-        for attr in filter(names_dtype, self._op.attrs):
-            # Such a function takes the dtype from `output_dtypes`, and not as its number.
-            own_default = getattr(self._parameters.get(attr.name), "default", "none stated")
-            if own_default is None and call.attrs[attr.name] == attr.default:
+        for attr in self._op.attrs:
+            if self._keeps_own_default(attr, call):
                 del keywords[attr.name]
         if not self._takes_any:
             keywords = {name: keywords[name] for name in self._parameters if name in keywords}
         return golden.writable_inputs(self._target, call), keywords
+
+    def _keeps_own_default(self, attr: Attr, call: Call) -> bool:
+        """The kit passes only what a case states, and some golden files count on that."""
+        parameter = self._parameters.get(attr.name)
+        if parameter is None or parameter.default is parameter.empty:
+            return False
+        if names_dtype(attr):  # None makes it read `output_dtypes`, as it knows no dtype's number
+            return parameter.default is None and call.attrs[attr.name] == attr.default
+        return attr.default == () and attr.name not in call.stated_attrs
 
     def _require_binding(self, inputs: list[Any], keywords: dict[str, Any]) -> None:
         try:

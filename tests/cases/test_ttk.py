@@ -67,9 +67,10 @@ def test_a_row_gives_shapes_values_ranges_and_tolerances(cases):
         "My cases,,\n\n" + table({}) + ",,,\n\n# done\n",
         table({}).replace("input_shapes,", " Input Shapes , "),
         table({"input_shapes": "[[20, 3], [3]]", "input_dtypes": "float32", "is_enabled": "1"}),
+        table({"attributes": ROW["attributes"].replace("{", "{'dynamic_shape': '[[-2]]', ")}),
         table({"output_shapes": "ELEWISE", "soc_series": "('Ascend950', '-Ascend310P')"}),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_file_as_people_save_it_gives_the_same_case(cases, tmp_path, content):
     def written():

@@ -115,3 +115,24 @@ def test_the_number_of_threads_changes_no_value(monkeypatch):
     alone = made(1)
     assert alone.tobytes() == made(3).tobytes()
     assert len({row.tobytes() for row in alone}) == 3
+
+
+def test_an_integer_input_that_the_host_reads_is_a_single_one(own_op):
+    specs = own_op(
+        "inputs: [{name: x, dtype: float32}, {name: axes, dtype: int32, value_depend: optional}]\n"
+        "outputs: [{name: y, dtype: int32}]",
+        "def own(x, axes):\n    return axes",
+    )
+    assert opspec.run("Own", "ascend950", specs=specs)["y"].tolist() == [1]
+    assert opspec.run("Own", "ascend950", specs=specs, shape={"axes": [3]})["y"].shape == (3,)
+
+
+def test_indices_stay_small_in_a_row_where_the_data_has_their_dtype(own_op):
+    specs = own_op(
+        "types: {T: [float32, int32]}\n"
+        "inputs: [{name: x, dtype: T}, {name: indices, dtype: int32}]\n"
+        "outputs: [{name: y, dtype: T}, {name: at, dtype: int32}]",
+        "def own(x, indices):\n    return x, indices",
+    )
+    y, at = opspec.run("Own", "ascend950", specs=specs, dtype="int32").values()
+    assert y.min() < 0 <= at.min() <= at.max() <= 3 < y.max()

@@ -179,3 +179,30 @@ def test_lenient_takes_what_the_test_kit_takes(own_op):
     assert (y.dtype, y.tolist()) == (np.float32, [0.25, -0.5])
     with pytest.raises(OpspecError, match="returned complex64"):
         run(specs, lenient=True, reference=lambda x: x * 1j)
+
+
+def test_a_golden_file_may_use_one_element_as_an_axis(own_op):
+    body = (
+        "inputs: [{name: x, dtype: float32}, {name: axis, dtype: int32}]\n"
+        "outputs: [{name: y, dtype: float32}]"
+    )
+    code = (
+        'import numpy\n__golden__ = {"kernel": {"own": "f"}}\n'
+        "def f(x, axis):\n    return numpy.concatenate([x, x[axis]], axis=axis)"
+    )
+    assert run(own_op(body, code), {"x": X, "axis": np.int32([0])})["y"].tolist() == [1, -2, 1]
+
+
+@pytest.mark.parametrize(("attrs", "expected"), [({}, [-2, 1]), ({"order": []}, [])])
+def test_an_unstated_empty_list_leaves_a_golden_function_its_own_default(own_op, attrs, expected):
+    specs = own_op(
+        UNARY + "attrs: [{name: order, type: list_int, default: []}]",
+        '__golden__ = {"kernel": {"own": "f"}}\ndef f(x, order=(1, 0)):\n    return x[list(order)]',
+    )
+    assert opspec.run("Own", "ascend950", {"x": X}, attrs, specs=specs)["y"].tolist() == expected
+
+
+def test_a_failure_on_the_default_shapes_says_how_to_change_them(own_op):
+    specs = own_op(UNARY, "def own(x):\n    return x @ x")
+    with pytest.raises(OpspecError, match="4 x 8 unless given `--shape NAME=DIMS`"):
+        opspec.run("Own", "ascend950", specs=specs)
