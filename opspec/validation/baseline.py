@@ -20,6 +20,8 @@ _VERSION_KEY = "opspec-baseline"
 _BLANK_ENTRY: dict[str, Any] = {"op": "", "soc": "", "about": [], "related": []}
 _ENTRY_OR_LINE = re.compile(r'"rule"(?=\s*:)|\n')
 
+_Match = Callable[[Identity, Identity], bool]  # of a finding, and of an entry
+
 
 class _Entry(NamedTuple):
     identity: Identity
@@ -36,7 +38,7 @@ class Baseline:
         self._unmatched: dict[tuple[str, ...], list[_Entry]] = {}  # by path, rule and op
         for entry in self._read() if os.path.lexists(path) else ():
             self._unmatched.setdefault(entry.identity[:3], []).append(entry)
-        self._accepted: list[Identity] = []
+        self._kept: list[Identity] = []
         self._partly_mended: list[_Entry] = []
 
     def sift(self, findings: Iterable[Finding], accept_all: bool) -> list[Finding]:
@@ -44,10 +46,14 @@ class Baseline:
         new = [(finding, identity(finding, self._root)) for finding in findings]
         # Equal ones first, so that no finding takes the entry of another.
         for matches in (_is_same, _is_part):
-            new = [(finding, key) for finding, key in new if not self._take(key, matches)]
+            new = [(finding, key) for finding, key in new if not self._accept(key, matches)]
         if accept_all:
-            self._accepted += (key for finding, key in new if finding.severity != "note")
-        return [finding for finding, _ in new if not accept_all or finding.severity == "note"]
+            self._kept += (key for finding, key in new if finding.severity != "note")
+            return [finding for finding, _ in new if finding.severity == "note"]
+        # An entry is not stale because its finding has grown: the new part may yet be mended.
+        grown = (self._take(key, _overlaps) for _, key in new)
+        self._kept += (entry.identity for entry in grown if entry)
+        return [finding for finding, _ in new]
 
     def stale(self, scope: Scope) -> Iterator[Finding]:
         for entry in self._left_over():
@@ -59,21 +65,25 @@ class Baseline:
     def save(self, scope: Scope) -> None:
         """Write what this run accepted, and every entry that it could not judge."""
         beyond = (key for key, _ in self._left_over() if not self._is_judged(key, scope))
-        keys = sorted([*self._accepted, *beyond])
+        keys = sorted([*self._kept, *beyond])
         lines = ",".join(f"\n    {json.dumps(_to_json(key), ensure_ascii=False)}" for key in keys)
         text = f'{{\n  "{_VERSION_KEY}": {_VERSION},\n  "findings": [{lines}\n  ]\n}}\n'
         write_files({self.path: text.encode(errors="backslashreplace")})
 
-    def _take(self, found: Identity, matches: Callable[[Identity, Identity], bool]) -> bool:
+    def _accept(self, found: Identity, matches: _Match) -> bool:
+        if not (entry := self._take(found, matches)):
+            return False
+        self._kept.append(found)
+        if found.about != entry.identity.about:
+            self._partly_mended.append(entry)
+        return True
+
+    def _take(self, found: Identity, matches: _Match) -> _Entry | None:
         entries = self._unmatched.get(found[:3], [])
         for position, entry in enumerate(entries):
             if matches(found, entry.identity):
-                del entries[position]
-                self._accepted.append(found)
-                if found.about != entry.identity.about:
-                    self._partly_mended.append(entry)
-                return True
-        return False
+                return entries.pop(position)
+        return None
 
     def _left_over(self) -> Iterator[_Entry]:
         return chain.from_iterable(self._unmatched.values())
@@ -130,6 +140,10 @@ def _is_part(found: Identity, entered: Identity) -> bool:
     if entered.soc not in ("", found.soc):
         return False
     return set(found.about) <= set(entered.about) if found.about else not entered.about
+
+
+def _overlaps(found: Identity, entered: Identity) -> bool:
+    return not set(found.about).isdisjoint(entered.about)
 
 
 def _stale(entry: _Entry, state: str, remedy: str) -> Finding:

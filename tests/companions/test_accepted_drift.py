@@ -43,7 +43,10 @@ def test_a_further_row_shows_even_where_the_message_is_cut_short(promise, dtypes
     promise(DTYPES)
     validate(update_baseline="write")
     promise(dtypes)
-    assert {("binary-row-missing", "error"), ("proto-dtype", "warning")} <= set(reported())
+    expected = [("proto-dtype", "warning"), ("binary-row-missing", "error")]
+    assert reported() == reported(update_baseline="prune") == expected
+    promise(DTYPES)
+    assert reported() == []
 
 
 def test_the_order_of_rows_does_not_matter(promise):
@@ -51,6 +54,16 @@ def test_the_order_of_rows_does_not_matter(promise):
     validate(update_baseline="write")
     promise(DTYPES[::-1])
     assert reported() == []
+
+
+def test_mending_one_row_between_a_spec_and_its_cpp(opspec, repo, promise):
+    assert opspec("import", ".").exit_code == 0
+    promise(["INT8", "BOOL"])
+    validate(update_baseline="write")
+    promise(["BOOL"])
+    assert reported() == [("stale-baseline-entry", "note")]
+    promise(["BOOL", "UINT8"])
+    assert reported() == [("spec-cpp-mismatch", "error")]
 
 
 def test_mending_one_attribute_of_two(repo):
