@@ -110,10 +110,10 @@ class _ConfigFile:
             return tomllib.loads(self.text)
         except (ValueError, RecursionError) as error:
             cause = "it nests too deeply" if isinstance(error, RecursionError) else error
-            raise UsageError(
-                f"{self.path} is not valid TOML: {cause}",
-                'put text in plain double quotes, and write paths with `/`: exclude = ["a/b"]',
-            ) from None
+            advice = 'put text in plain double quotes, and write paths with `/`: exclude = ["a/b"]'
+            if "\r" in self.text.replace("\r\n", ""):
+                cause, advice = "a line ends in a bare CR", "save it with LF line ends"
+            raise UsageError(f"{self.path} is not valid TOML: {cause}", advice) from None
 
     def _defines(self, top: dict[str, Any]) -> dict[str, str]:
         macros = {}

@@ -25,7 +25,8 @@ _MARKDOWN_ROW = re.compile(r"^(?![ \t]*+<!--)[ \t>|]*+([^|\n]*+)\|([^|\n]*+)", r
 _HTML_CELL = r"<t[dh]\b[^<>]*+>((?:(?!</?t[dhr]\b).)*+)(?:</t[dh]>)?\s*+"
 _HTML_ROW = re.compile(rf"<tr\b[^<>]*+>\s*+{_HTML_CELL * 2}", re.DOTALL | re.IGNORECASE)
 _DECORATION = re.compile(r"<[^<>]*>|[(（][^()（）]*[)）]|&nbsp;|[\s*`\ufe0f]")
-_PRODUCT_ROW_NOT_IN_UTF8 = re.compile(r"(?:Atlas|Ascend ?\d|Kirin|910_95).*[\udc80-\udcff]")
+_NOT_UTF8 = re.compile(r"[\udc80-\udcff]")
+_ASCII_PART_OF_PRODUCT = re.compile(r"Atlas|Ascend ?\d|Kirin|910_95")
 
 
 class SupportRow(NamedTuple):
@@ -54,7 +55,7 @@ def parse_readme(source: Source) -> Readme:
 def _support_rows(source: Source, rows: Iterator[re.Match[str]]) -> Iterator[SupportRow]:
     for row in rows:
         product, mark = row[1][:_LONGEST_CELL], row[2][:_LONGEST_CELL]
-        if _PRODUCT_ROW_NOT_IN_UTF8.search(product + mark):
+        if _NOT_UTF8.search(product + mark) and _ASCII_PART_OF_PRODUCT.search(product):
             raise source.malformed(
                 Extent(*row.span(1)),
                 "the support table is not in UTF-8, so its products and marks cannot be read",

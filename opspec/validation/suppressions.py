@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from opspec.findings import Finding, Span, in_reading_order
@@ -22,6 +23,7 @@ _CPP_COMMENT_STARTS = ("//", "/*")
 # Wider than the one right form, so that a near miss is reported and not passed over.
 _DIRECTIVE = re.compile(r"(?i:opspec)(?: ?[-:：][ \t]*| (?=[A-Za-z]+\[))([A-Za-z]+)")
 _WELL_FORMED = re.compile(r"opspec:[ \t]*ignore[ \t]*\[([\w \t,-]*)\]")
+_RULE_NAME = re.compile(r"[\w-]+")
 _OTHER_TOOLS_WORDS = ("disable", "noqa", "nolint", "suppress")
 _LONGEST_LINE = 10_000
 
@@ -109,7 +111,7 @@ def _directive_in(line: str, starts: Sequence[str]) -> re.Match[str] | None:
 def _parse(directive: re.Match[str], at: Span, code_line: int) -> Iterator[_Suppression | Finding]:
     line = directive.string
     form = _WELL_FORMED.match(line, directive.start())
-    names = list(re.compile(r"[\w-]+").finditer(line, *form.span(1))) if form else []
+    names = list(_RULE_NAME.finditer(line, *form.span(1))) if form else []
     if not names:
         yield INVALID_SUPPRESSION.at(
             _span(at, directive),
@@ -129,6 +131,7 @@ def _parse(directive: re.Match[str], at: Span, code_line: int) -> Iterator[_Supp
         )
 
 
+@cache
 def _silenceable_rules() -> set[str]:
     """Not those of `diff`, since a comment would outlive the one change that it excuses."""
     from opspec.rules import adoption, changes

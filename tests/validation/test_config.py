@@ -146,3 +146,9 @@ def test_patterns_agree_with_plain_backtracking(pattern, paths):
     patterns = PathPatterns("/r", ["/" + "/".join(pattern)])
     for names in paths:
         assert patterns.match("/r/" + "/".join(names)) == slow_match(pattern, names)
+
+
+def test_bare_cr_is_named_as_the_cause(opspec, spec, write):
+    spec("a.yaml")
+    write("opspec.toml", b"exclude = []\rdefines = []\r")
+    assert "bare CR" in opspec("validate").stderr
