@@ -17,8 +17,7 @@ def advised(finding: Finding, unresolved: UnresolvedName, unit: Unit) -> Finding
     for header in missing:
         if header.candidates:
             return finding._replace(
-                help=f"{header.name} could be {listed(header.candidates, 'or', 4)}: "
-                "pass -I with the folder of the right one",
+                help=header.choice_help(),
                 related=(Related(header.where.span(), "this matches several files"),),
             )
     certain = _toolkit_name(word) if qualifier in ("", "ge") else None
@@ -32,8 +31,11 @@ def advised(finding: Finding, unresolved: UnresolvedName, unit: Unit) -> Finding
             f"if it is in {names}, which was not found, pass -I with the folder that holds it"
         )
         related += tuple(Related(header.where.span(), "not found") for header in own[:3])
+    help = " ".join(helps) or "define it, include its header, or pass -D if it is a macro"
+    if name.isupper() and "LOG" in name:
+        help += f"; if it only prints, `-D {name}=` turns it off"
     return finding._replace(
-        help=" ".join(helps) or "define it, include its header, or pass -D if it is a macro",
+        help=help,
         related=related,
         replacement=certain if finding.span.length == len(name) else None,
     )

@@ -1,12 +1,12 @@
 """What #if does to a definition: the SoCs that depend on it, and the branches left unread."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from opspec.cpp.builder.state import Added
 from opspec.cpp.interpreter.machine import Machine
 from opspec.cpp.source import decoded, excerpt
-from opspec.cpp.syntax.nodes import Node
+from opspec.cpp.syntax.nodes import Node, Parsed
 from opspec.cpp.unit import Branch, Conditional, Extent, Unit
 from opspec.facts.socs import is_known
 from opspec.findings import Finding, Related, Span
@@ -14,6 +14,8 @@ from opspec.rules.cpp import CONDITIONAL_SOC
 
 _OP_ADD = rb"\bOP_ADD\s*\(\s*(\w+)"
 _REGISTRATION = rb"\bREGISTER_OP_AICORE_CONFIG\s*\(\s*(\w+)\s*,\s*(\w+)"
+_GIVEN_A_VALUE = rb"\b(\w+)\s*(?:=(?!=)|\{)"
+_COMPOUND = ("compound_statement", "if_statement", "else_clause", "for_statement", "_loop")
 _KEYWORDS = {"if", "for", "while", "switch"}
 _ADD_CONFIG = rb'\bAddConfig\s*\(\s*("\s*")?'
 
@@ -59,7 +61,7 @@ def active_warnings(configs: Iterable[Added]) -> Iterator[Finding]:
         starts = [(n.parts[0] if n.kind == "call" else n).start for n in added.nodes]
         for each in added.call.m.unit.conditionals:
             if each.start < each.end and any(each.start <= at < each.end for at in starts):
-                branch = next(branch for branch in each.branches if branch.active)
+                branch = next((b for b in each.branches if b.active), each.branches[0])
                 yield _warning(added.span, added.soc, branch)
                 break
 
@@ -70,6 +72,47 @@ def inactive_warnings(m: Machine, branches: list[Branch]) -> Iterator[Finding]:
         if not _matches(_OP_ADD, branch.body):
             found = _socs(branch.body) or _socs_by_name(m, branch)
             yield from (_warning(span, soc, branch) for soc, span in found.items())
+
+
+def indirect_warnings(
+    m: Machine, conditionals: list[Conditional], kept: Container[str]
+) -> Iterator[Finding]:
+    """For the SoCs that an #if decides on from afar, through a flag or an early `return`."""
+    bodies = [n.parts.body.parsed for n in m.used if n.kind == "function" and n.parts.body]
+    for conditional in conditionals:
+        first = conditional.branches[0]
+        for start, end in _ruled_by(m, conditional, bodies):
+            text = m.unit.extent(start, end)
+            socs = _socs(text) if text and _matches(_ADD_CONFIG, text) else {}
+            for soc in filter(None, socs):
+                outcome = "kept" if soc in kept else "left out"
+                message = (
+                    f"whether {soc} is added depends on {_quoted(first)}: here it is {outcome}"
+                )
+                yield _warning(socs[soc], soc, first)._replace(message=message)
+
+
+def _ruled_by(
+    m: Machine, conditional: Conditional, bodies: list[Parsed]
+) -> Iterator[tuple[int, int]]:
+    """The `if`s that test what a conditional sets, and the rest of a function that it may leave."""
+    texts = [branch.body for branch in conditional.branches]
+    m.spend(sum([text.end - text.start for text in texts]) // 64)
+    names = {match[1] for text in texts for match in _matches(_GIVEN_A_VALUE, text)}
+    returns = any(_matches(rb"\breturn\s*;", text) for text in texts)
+    for body in bodies:
+        if returns and body.start_byte < conditional.start <= conditional.end < body.end_byte:
+            yield conditional.end, body.end_byte
+    pending = list(bodies)
+    for statement in pending:
+        m.spend(1)
+        pending += [c for c in statement.named_children if c.type.endswith(_COMPOUND)]
+        if statement.type == "if_statement" and (
+            test := statement.child_by_field_name("condition")
+        ):
+            is_inside = test.start_byte < conditional.start < test.end_byte
+            if is_inside or names.intersection(re.findall(rb"\w+", test.text or b"")):
+                yield statement.start_byte, statement.end_byte
 
 
 def inactive_registrations(unit: Unit) -> list[Finding]:

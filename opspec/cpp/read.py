@@ -91,9 +91,10 @@ class _FileReader:
         unread = conditionals.unread(touching)
         warnings = list(conditionals.active_warnings(configs.values()))
         warned = {warning.soc for warning in warnings}
-        always = configs.keys() - warned
+        indirect = list(conditionals.indirect_warnings(m, touching, configs)) if touching else []
+        always = configs.keys() - warned - {warning.soc for warning in indirect}
         inactive = [each for each in self._inactive_registrations if each.op == name]
-        for warning in (*conditionals.inactive_warnings(m, unread), *inactive):
+        for warning in (*conditionals.inactive_warnings(m, unread), *inactive, *indirect):
             if warning.soc not in warned:
                 warnings.append(warning)
                 warned.add(warning.soc)

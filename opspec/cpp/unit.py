@@ -6,6 +6,7 @@ from typing import NamedTuple
 from opspec.cpp.refusal import Refusal
 from opspec.cpp.source import Directive, SourceFile
 from opspec.findings import Span
+from opspec.phrases import listed
 
 # Every text starts and ends so, which lets the parser read any part of it as an initializer.
 OPENING = b"int _=0;\n"
@@ -45,6 +46,10 @@ class MissingHeader(NamedTuple):
     name: str
     where: Extent
     candidates: tuple[str, ...]  # the files of that name, if there are several
+
+    def choice_help(self) -> str:
+        choices = listed(self.candidates, "or", 4)
+        return f"{self.name} could be {choices}: pass -I with the folder of the right one"
 
 
 class Unit:

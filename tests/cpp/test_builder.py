@@ -75,6 +75,12 @@ def test_a_config_keeps_the_follow_of_a_tensor_that_it_replaces(op_of, idle):
     assert len(op.uncarried) == bool(idle)
 
 
+def test_the_toolkits_string_and_constants(op_of):
+    op = op_of("""std::vector<ge::AscendString> names{"axis"};
+        Attr(names[0].GetString()).ListInt({ge::UNKNOWN_DIM, int(names[0].GetLength())});""")
+    assert (op.attrs[0].name, op.attrs[0].default) == ("axis", (-1, 4))
+
+
 def test_follow_takes_only_what_its_kind_names(op_of):
     found = tensors(
         op_of(

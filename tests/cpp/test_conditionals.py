@@ -4,6 +4,7 @@ import pytest
 
 X = 'Input("x").DataType({ge::DT_FLOAT});\n'
 ADD = 'AICore().AddConfig("ascend950");'
+FLAG = "#ifdef NEW\nconst bool kNew = true;\n#else\nconst bool kNew = false;\n#endif"
 ELEMENT = '\n#ifdef NEW\n"ascend950"\n#endif\n'
 
 
@@ -20,6 +21,12 @@ def under_if(code):
         {"body": under_if("More();"), "members": f"void More() {{ {ADD} }}"},
         {"body": under_if("More();"), "members": under_if(f"void More() {{ {ADD} }}")},
         {"body": "MORE", "before": f"#ifdef NEW\n#define MORE {ADD}\n#else\n#define MORE\n#endif"},
+        {"body": f"if (kNew) {{ {ADD} }}", "before": FLAG},
+        {
+            "body": f"if (HAS) {ADD}",
+            "before": "#if NEW\n#define HAS 1\n#else\n#define HAS 0\n#endif",
+        },
+        {"body": "More();", "members": f"void More() {{\n#ifndef NEW\nreturn;\n#endif\n{ADD} }}"},
         {
             "body": "",
             "before": under_if(
@@ -72,6 +79,37 @@ def test_a_branch_that_was_not_read_is_not_carried(op_of):
 def test_a_condition_that_cannot_be_decided_is_an_error_where_it_matters(fault_of):
     finding = fault_of(f"#if AT_LEAST(8)\n{X}#endif")
     assert ("`AT_LEAST`" in finding.message, finding.span.line) == (True, 8)
+
+
+@pytest.mark.parametrize(
+    ("before", "body", "words"),
+    [
+        ("#if AT_LEAST(8)\n#define HAS\n#endif", "#ifdef HAS\n#endif", "`AT_LEAST`"),
+        (
+            "#define N 1\n#if AT_LEAST(8)\n#undef N\n#define N 2\n#endif",
+            'Attr("a").Int(N);',
+            "`AT_LEAST`",
+        ),
+        ("", '#if __has_include("acl/acl.h")\n#endif', "whether the build has acl/acl.h"),
+        ("", "#ifdef __aarch64__\n#endif", "depends on the host"),
+    ],
+)
+def test_what_the_build_may_have_is_not_taken_as_absent(fault_of, before, body, words):
+    assert words in fault_of(body, before).message
+
+
+def test_a_macro_that_one_of_several_headers_defines_is_not_taken_as_absent(fault_of, write):
+    write("CMakeLists.txt", "")
+    write("a/features.h", "#define WITH_BF16 1")
+    write("b/features.h", "")
+    finding = fault_of("#if WITH_BF16\n#endif", '#include "features.h"')
+    assert "features.h may define" in finding.message
+
+
+def test_a_header_that_is_there_is_known_to_be(op_of, write):
+    write("demo/op_host/near.h", "")
+    test = '__has_include("near.h") && __has_include(<vector>) && defined(INT64_MAX)'
+    assert op_of(f'#if {test}\nAttr("a");\n#endif').attrs
 
 
 def test_each_op_that_shares_a_conditional_constant_is_warned(read, source):

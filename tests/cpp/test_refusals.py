@@ -57,6 +57,29 @@ STEPS = "limit of 1,000,000 steps"
         ("[](int a = 1, int b) {}();", "invalid-cpp", "takes the arguments"),
         ("int a[1]; std::vector(a, a, 1);", "unsupported-cpp", "the constructor"),
         ("struct S : OpDef { S() : OpDef(*this) {} } s;", "invalid-cpp", "before it is"),
+        ("struct R { int b; }; auto p = &R::b;", "unsupported-cpp", "pointer to a member `&R::b`"),
+        ("auto p = &OpDef::Input;", "unsupported-cpp", "pointer to a member"),
+        ("int i = 0; std::max(i++, i++);", "unsupported-cpp", "order of their evaluation"),
+        ("int i = 0; std::tuple<int&> t(i);", "unsupported-cpp", "reference as a template"),
+        ("bool b = std::is_same_v<const int, int>;", "unsupported-cpp", "`const` or a reference"),
+        (
+            "std::vector<std::string> v(1); decltype(v.front()) s = v[0];",
+            "unsupported-cpp",
+            "is a reference",
+        ),
+        ("int i; std::make_pair(std::ref(i), 1);", "unsupported-cpp", "of references"),
+        (
+            """char name[] = "x0"; const char* p = name; name[1] = '1'; Attr(p);""",
+            "unsupported-cpp",
+            "has changed since",
+        ),
+        ('Attr(std::string_view("ab").substr(0, 1).data());', "unsupported-cpp", "string_view"),
+        (
+            "struct A {}; struct B : A {}; struct C : A {}; struct D : B, C {} d;",
+            "unsupported-cpp",
+            "one class twice",
+        ),
+        pytest.param("f(" + "a<b," * 20_000 + "1);", "cpp-limit", "this statement", id="less"),
         ("throw 1;", "invalid-cpp", "throw"),
         ('static_assert(sizeof(int) == 2, "");', "invalid-cpp", "static_assert"),
         ("#error needs a SoC", "invalid-cpp", "needs a SoC"),
@@ -122,6 +145,18 @@ def test_a_file_that_includes_itself(fault_of):
 def test_a_slip_in_a_dtype_is_mended(fault_of):
     finding = fault_of('Input("x").DataType({ge::DT_INT8, ge::DT_FLOAT32});')
     assert (finding.span[1:], finding.replacement) == ((8, 35, 14), "ge::DT_FLOAT")
+
+
+def test_a_logging_macro_can_be_turned_off(fault_of, read, source):
+    body = 'OP_LOGD("Demo", "%d rows", 2);'
+    assert "`-D OP_LOGD=`" in fault_of(body).help
+    assert read(source(body), defines={"OP_LOGD": ""}).findings == ()
+
+
+def test_a_member_of_an_absent_type_matters_only_if_it_is_used(op_of, fault_of):
+    members = "gert::Shape* shape_ = nullptr; optiling::Data data_;"
+    assert op_of("", members=members).name == "Demo"
+    assert "`optiling::Data` is not defined" in fault_of("data_.Fill();", members=members).message
 
 
 def test_a_fault_in_a_helper_shows_the_call(fault_of):

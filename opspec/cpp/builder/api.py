@@ -3,20 +3,22 @@
 from functools import partial
 from typing import Any
 
-from opspec.cpp.builder import state
 from opspec.cpp.builder.enums import DATA_TYPE, FORMAT, OPTION, SCOPED, word_for
 from opspec.cpp.builder.ports import text_of
 from opspec.cpp.builder.state import (
     AI_CORE,
     AI_CPU,
+    ASCEND_STRING,
     ATTRIBUTE,
     CONFIG,
     HOST_CPU,
     MC2,
     OP_DEF,
     PORT,
+    SCALAR_VAR,
     Added,
     AICore,
+    AscendString,
     Attribute,
     Config,
     Definition,
@@ -37,10 +39,19 @@ from opspec.cpp.interpreter.types import (
     FLOAT,
     FUNCTION,
     LONG,
+    SIZE,
     UNSIGNED,
     vector_of,
 )
-from opspec.cpp.interpreter.values import NOTHING, Container, Number, ReadOnly, Text, Value
+from opspec.cpp.interpreter.values import (
+    NOTHING,
+    Container,
+    Number,
+    ReadOnly,
+    Text,
+    Value,
+    bytes_of,
+)
 from opspec.cpp.refusal import over_limit
 from opspec.facts.opdef import AICORE_CALLBACKS, ATTR_SETTERS, OP_CALLBACKS
 from opspec.findings import Span
@@ -230,6 +241,16 @@ def _server(mc2: Mc2, call: Call, server: Number, soc: Text | None = None) -> Va
     return NOTHING
 
 
+@ASCEND_STRING.method("AscendString")
+@ASCEND_STRING.method("AscendString", C_STRING)
+def _ascend_string(_: None, call: Call, text: Text | None = None) -> AscendString:
+    return AscendString(bytes_of(text) if text and text.value else b"")
+
+
+ASCEND_STRING.method("GetString")(lambda held, call: Text(held.text))
+ASCEND_STRING.method("GetLength")(lambda held, call: Number(len(held.text), SIZE))
+
+
 def _function_types(*names: str) -> dict[str, Any]:
     return dict.fromkeys(names, FUNCTION)
 
@@ -241,15 +262,18 @@ _REGISTRAR.names = _function_types(
     "InferShapeRangeKernelFunc",
     "InferDataTypeKernelFunc",
 )
-_CLASSES = (OP_DEF, PORT, ATTRIBUTE, CONFIG, AI_CORE, AI_CPU, HOST_CPU, MC2, state.SCALAR_VAR)
+_CLASSES = (OP_DEF, PORT, ATTRIBUTE, CONFIG, AI_CORE, AI_CPU, HOST_CPU, MC2, SCALAR_VAR)
 
 TOOLKIT: dict[str, dict[str, Any]] = {
     "ge": {
         "DataType": DATA_TYPE,
         "Format": FORMAT,
+        "AscendString": ASCEND_STRING.type,
         "graphStatus": UNSIGNED,
         "GRAPH_SUCCESS": ReadOnly(0, UNSIGNED),
         "GRAPH_FAILED": ReadOnly(2**32 - 1, UNSIGNED),
+        "UNKNOWN_DIM": ReadOnly(-1, LONG),
+        "UNKNOWN_DIM_NUM": ReadOnly(-2, LONG),
         "char_t": CHAR,
         "float32_t": FLOAT,
         "float64_t": DOUBLE,

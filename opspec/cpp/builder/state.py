@@ -18,6 +18,7 @@ AI_CPU = HostClass("OpAICPUDef")
 HOST_CPU = HostClass("OpHostCPUDef")
 MC2 = HostClass("OpMC2Def")
 SCALAR_VAR = HostClass("ScalarVar")
+ASCEND_STRING = HostClass("AscendString")
 
 
 def span_of(call: Call) -> Span:
@@ -71,6 +72,12 @@ class ScalarVar(State):
     def __init__(self, fill: Fill | None) -> None:
         self.type = SCALAR_VAR.type
         self.fill = fill
+
+
+class AscendString(State):
+    def __init__(self, text: bytes) -> None:
+        self.type = ASCEND_STRING.type
+        self.text = text
 
 
 class Port(State):

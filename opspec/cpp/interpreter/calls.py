@@ -2,10 +2,17 @@
 
 from typing import Any
 
-from opspec.cpp.interpreter.classes import Class, overrider
 from opspec.cpp.interpreter.convert import bind, cast
 from opspec.cpp.interpreter.expressions import this_in, unary, value_of
-from opspec.cpp.interpreter.functions import Closure, Overloads, by_arguments, call_value, invoke
+from opspec.cpp.interpreter.functions import (
+    Closure,
+    Overloads,
+    by_arguments,
+    call_value,
+    class_around,
+    invoke,
+    overrider,
+)
 from opspec.cpp.interpreter.host import HostMethod
 from opspec.cpp.interpreter.lookup import (
     UnresolvedName,
@@ -23,7 +30,7 @@ from opspec.cpp.interpreter.machine import (
     Template,
     handles,
 )
-from opspec.cpp.interpreter.matching import Choice, Declared
+from opspec.cpp.interpreter.matching import Declared
 from opspec.cpp.interpreter.scopes import Entity, Field, Lazy, Namespace, Pack, Scope
 from opspec.cpp.interpreter.types import AUTO, Type
 from opspec.cpp.interpreter.values import Container, Object, Value
@@ -123,27 +130,20 @@ def _call_routine(
     scope: Scope,
 ) -> Value:
     spelt = name.parts[-1][1]
-    explicit = template_arguments(m, spelt, scope) if spelt else ()
+    # The type given to std::forward is often a reference, and changes no value.
+    is_forward = routine.name == "forward" and not isinstance(routine, Overloads)
+    explicit = template_arguments(m, spelt, scope) if spelt and not is_forward else ()
     if not isinstance(routine, Overloads):
         if routine.name == "move" and len(args) == 1 and not m.unevaluated:
             _expire(m, args[0], node.parts[1][0], scope)
         return routine.call(m, args, node, this, explicit)
-    choice = routine.choose(m, args, explicit)
-    if _class_around(choice) is None or "static" in choice.declared.function.specifiers:
+    choice = routine.seen_from(m, name.start, args).choose(m, args, explicit)
+    if class_around(choice) is None or "static" in choice.declared.function.specifiers:
         return invoke(m, choice, args, node, None)
     this = this or this_in(scope)
-    if isinstance(this, Object):
-        choice = overrider(m, choice, this) if len(name.parts) == 1 else choice
-        if home := _class_around(choice):
-            this = this.seen_as(home.type)
+    if isinstance(this, Object) and len(name.parts) == 1:
+        choice = overrider(m, choice, this)
     return invoke(m, choice, args, node, this)
-
-
-def _class_around(choice: Choice) -> Class | None:
-    home: Scope | None = choice.declared.scope
-    while home is not None and not isinstance(home, Class | Namespace):
-        home = home.parent
-    return home if isinstance(home, Class) else None
 
 
 def _expire(m: Machine, value: Value, operand: Node, scope: Scope) -> None:
@@ -151,7 +151,8 @@ def _expire(m: Machine, value: Value, operand: Node, scope: Scope) -> None:
     while operand.kind == "member" or (operand.kind == "binary" and operand.parts[0] == "[]"):
         operand = operand.parts[operand.kind == "binary"]
     is_named = operand.kind == "name" and len(operand.parts) == 1
-    if is_named and value.type.kind == "list" and not scope.is_constant(last_word(operand)):
+    variable = scope.declaration(last_word(operand)) if is_named else None
+    if variable and not variable.is_constant:
         m.expiring.append(value)
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from opspec.cpp.interpreter.convert import bind, unnarrowed
+from opspec.cpp.interpreter.convert import bind, unnarrowed, with_inner_braces
 from opspec.cpp.interpreter.functions import Overloads, enter, invoke, run_body
-from opspec.cpp.interpreter.lookup import entity_of, type_of
+from opspec.cpp.interpreter.lookup import UnresolvedName, entity_of, type_of
 from opspec.cpp.interpreter.machine import ClassScope, Machine, Template
-from opspec.cpp.interpreter.matching import Choice, same_signature
+from opspec.cpp.interpreter.matching import Choice
 from opspec.cpp.interpreter.ranking import all_convert
 from opspec.cpp.interpreter.scopes import Entity, Field, Scope
 from opspec.cpp.interpreter.types import Type
@@ -112,7 +112,7 @@ class Class(ClassScope):
         m.cache[key] = True
         try:
             if self._is_aggregate():
-                parts = self._bases + [variable_type(m, f.variable, self) for f in self.fields]
+                parts = self._bases + self.aggregate_parts(m)
                 return braced and all_convert(m, args, parts[: len(args)])
             if self.inherits_constructors and self._bases:
                 base = self._bases[0]
@@ -132,6 +132,11 @@ class Class(ClassScope):
     def _made(self, m: Machine, args: list[Value], braces: Braces | None, zeroed: bool) -> Value:
         self.complete()
         this = Object(self.type, {})
+        ancestors = list(self.bases())
+        for ancestor in ancestors:
+            ancestors += ancestor.bases()
+        if len(set(ancestors)) < len(ancestors):
+            raise unsupported(f"`{self.name}`, which inherits from one class twice")
         if len(m.calls) > 1 and self._has_destructor():
             raise unsupported(f"the destructor of `{self.name}`")
         self.initialize(m, this, args, braces, zeroed)
@@ -143,9 +148,10 @@ class Class(ClassScope):
             isinstance(base, Class) and base._has_destructor() for base in self.bases()
         )
 
-    def aggregate_size(self) -> int:
+    def aggregate_parts(self, m: Machine) -> list[Type]:
         self.complete()
-        return len(self.fields) if self._is_aggregate() and not self._bases else 0
+        fields = self.fields if self._is_aggregate() else []
+        return [variable_type(m, field.variable, self) for field in fields]
 
     def _is_aggregate(self) -> bool:
         own = [d for d in self.constructors.declarations if "default" not in d.function.specifiers]
@@ -176,7 +182,7 @@ class Class(ClassScope):
         self, m: Machine, this: Object, choice: Choice, args: list[Value], zeroed: bool
     ) -> None:
         function = choice.declared.function
-        scope = enter(m, choice, args, this.seen_as(self.type))
+        scope = enter(m, choice, args, this)
 
         def initializers() -> None:
             stated: dict[Any, Node] = {}
@@ -211,9 +217,19 @@ class Class(ClassScope):
             if node := stated.get(field):
                 type_ = variable_type(m, field.variable, self)
                 this.fields[field] = initialized(m, type_, field.is_reference, node, scope)
-            else:
+            elif not self._is_opaque(m, field):
                 own = Scope(self, {"this": this})
                 this.fields[field] = initial_value(m, field.variable, own, zeroed)
+
+    def _is_opaque(self, m: Machine, field: Field) -> bool:
+        """A blank member whose type is in an absent header matters only if it is used."""
+        value = field.variable.value
+        if value is None or value.kind == "null" or not m.words(value):
+            try:
+                variable_type(m, field.variable, self)
+            except UnresolvedName:
+                return True
+        return False
 
     def _initialize_from(
         self, m: Machine, this: Object, base: Type, node: Node, scope: Scope
@@ -246,6 +262,8 @@ class Class(ClassScope):
             self._initialize_base(m, this, base, first.items if first else [], first)
         this.type = self.type
         words = [field.variable.word for field in self.fields]
+        if braces and not names:
+            items = with_inner_braces(m, items, self.aggregate_parts(m), braces.node)
         given = dict(zip(names or words, items, strict=False))
         if len(items) > len(words) or set(given) - set(words):
             raise invalid(f"`{self.name}` has the members {', '.join(words) or '(none)'}")
@@ -258,32 +276,3 @@ class Class(ClassScope):
             else:
                 value = unnarrowed(m, given[word], type_)
             this.fields[field] = value
-
-
-def overrider(m: Machine, choice: Choice, this: Object) -> Choice:
-    """The function that a call reaches: for a virtual one, that of the object's own class."""
-    owner, word = choice.declared.scope, last_word(choice.declared.function.name)
-    actual = this.whole.type.scope
-    if actual is owner or not isinstance(owner, Class) or not _is_virtual(owner, word):
-        return choice
-    pending: list[ClassScope] = [actual]
-    for scope in pending:
-        overloads = scope.names.get(word)
-        for declared in overloads.candidates(m) if isinstance(overloads, Overloads) else ():
-            if same_signature(m, declared, choice.declared):
-                listed = zip(
-                    declared.function.parameters, choice.declared.function.parameters, strict=True
-                )
-                # Default arguments are those of the function that was named.
-                parameters = [mine._replace(value=named.value) for mine, named in listed]
-                function = declared.function._replace(parameters=parameters)
-                return Choice(declared._replace(function=function), declared.scope, choice.types)
-        pending += scope.bases()
-    return choice
-
-
-def _is_virtual(owner: ClassScope, word: str) -> bool:
-    declared = getattr(owner.names.get(word), "declarations", [])
-    return any("virtual" in each.function.specifiers for each in declared) or any(
-        _is_virtual(base, word) for base in owner.bases()
-    )

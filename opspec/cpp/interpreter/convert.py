@@ -1,5 +1,7 @@
 """Making values of a type: conversions, constructors and braced lists."""
 
+from collections.abc import Iterable
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from opspec.cpp.interpreter import ranking
@@ -22,6 +24,7 @@ from opspec.cpp.interpreter.values import (
     is_text,
     mismatch,
     truth,
+    unwrapped,
     whole_number,
 )
 from opspec.cpp.refusal import Refusal, invalid, undefined, unsupported
@@ -39,6 +42,9 @@ class Repeated(NamedTuple):
 def bind(m: Machine, value: Value, type_: Type, is_reference: bool) -> Value:
     """What a variable or parameter holds: for a reference, the object itself where it can."""
     if is_reference and not isinstance(value, Braces):
+        value = unwrapped(value, type_)
+        if m.expiring and value in m.expiring:
+            m.expiring.remove(value)  # a reference takes nothing from it
         source = value.type
         if source == type_ or type_ is AUTO:
             return value
@@ -55,11 +61,15 @@ def convert(m: Machine, value: Value, type_: Type) -> Value:
             return Number(value.get(), source, value.origin)
         if kind in ("int", "float") and source.kind != "enum class":
             return converted(value, type_)
+    if (inner := unwrapped(value, type_)) is not value and kind != "function":
+        return convert(m, inner, type_)
     if kind == "deduced" or (kind == "pointer" and type_.element.kind == "deduced"):
         type_ = deduced(m, type_, value.items if isinstance(value, Braces) else [value], value)
         kind = type_.kind
     if isinstance(value, Braces):
         return from_braces(m, value, type_)
+    if type_ == C_STRING and is_text(value) and source != STRING and not isinstance(value, Text):
+        return c_string(m, value)
     if source == type_:
         return m.copy(value)
     if isinstance(value, Object) and (converter := class_of(source).converter(m, type_)):
@@ -104,7 +114,7 @@ def _char_array(m: Machine, text: Text, type_: Type) -> Value:
 
 def _pointer(value: Value, type_: Type) -> Value:
     if type_ == C_STRING:
-        return c_string(value) if is_text(value) else Text(None)
+        return Text(None)
     if isinstance(value, Container):
         return Pointer(type_, value.items)
     pointer = value.copy() if isinstance(value, Pointer) else Pointer(type_, None)
@@ -112,14 +122,16 @@ def _pointer(value: Value, type_: Type) -> Value:
     return pointer
 
 
-def c_string(value: Value) -> Text:
+def c_string(m: Machine, value: Value) -> Text:
     """It remembers the literal that it came from, unless it has changed since."""
     data, origin = bytes_of(value), getattr(value, "origin", None)
-    return Text(data, origin.origin if isinstance(origin, Text) and origin.value == data else None)
+    m.spend(len(data) // 16)
+    literal = origin.origin if isinstance(origin, Text) and origin.value == data else None
+    return Text(data, literal, value.copy() if isinstance(value, Pointer) else value)
 
 
 def _function(m: Machine, value: Value, type_: Type) -> Value:
-    if isinstance(value, Object):
+    if isinstance(value, Object | Container):
         raise unsupported("an object kept in a std::function", "use a lambda")
     return FunctionValue(m.copy(value).routine if isinstance(value, FunctionValue) else None, type_)
 
@@ -203,6 +215,11 @@ def construct(m: Machine, type_: Type, args: list[Value]) -> Value:
         return class_of(type_).construct(m, type_, args)
     if type_.kind == "tuple" and len(args) == len(type_.args):
         return Container(type_, [convert(m, *pair) for pair in zip(args, type_.args, strict=True)])
+    if type_ == STRING and len(args) == 2 and isinstance(args[0], Text):
+        data, count = args[0].get(), as_size(args[1]).value
+        if count > len(data):
+            raise undefined(f"{count} characters are read from a string of {len(data)}")
+        return string(m, data[:count])
     if type_.kind == "list":
         if ranking.is_range(args):
             items = elements_between(m, args[0], args[1])
@@ -283,7 +300,8 @@ def _array(m: Machine, braces: Braces, type_: Type) -> Value:
     inner = braces.items[0] if len(braces.items) == 1 else None
     if type_.name == "array" and isinstance(inner, Braces):
         braces = inner  # std::array holds a plain array, so it may have two pairs of braces
-    items = _elements(m, _with_inner_braces(m, braces, element), element)
+    grouped = with_inner_braces(m, braces.items, repeat(element), braces.node)
+    items = _elements(m, Braces(grouped, braces.node), element)
     if length is None:
         return Container(type_._replace(args=(element, len(items))), items, braces)
     if len(items) > length:
@@ -291,18 +309,35 @@ def _array(m: Machine, braces: Braces, type_: Type) -> Value:
     return Container(type_, items + _blanks(m, element, length - len(items)))
 
 
-def _with_inner_braces(m: Machine, braces: Braces, element: Type) -> Braces:
-    """`{1, 2, 3, 4}` stands for `{{1, 2}, {3, 4}}` in an array of pairs of ints."""
-    items = braces.items
-    width = element.args[1] if element.kind == "array" else 0
-    if element.kind == "class":
-        width = class_of(element).aggregate_size()
-    if not width or any(isinstance(i, Braces) or i.type == element for i in items):
-        return braces
-    if element.args[:1] == (CHAR,) and items and isinstance(items[0], Text):
-        return braces
-    rows = [Braces(items[i : i + width], braces.node) for i in range(0, len(items), width)]
-    return Braces([*rows], braces.node)
+def with_inner_braces(
+    m: Machine, items: list[Value], parts: Iterable[Type], node: Node
+) -> list[Value]:
+    """`{1, 2, 3, 4}` stands for `{{1, 2}, {3, 4}}` where the parts are arrays of two ints."""
+    pending = items[::-1]
+    return _grouped(m, pending, parts, node) + pending[::-1]
+
+
+def _grouped(m: Machine, pending: list[Value], parts: Iterable[Type], node: Node) -> list[Value]:
+    """Take from the end of `pending` an initializer for each part, while there are any."""
+    grouped: list[Value] = []
+    for part in parts:
+        if not pending:
+            break
+        inner = _parts_without_braces(m, pending[-1], part)
+        grouped.append(Braces(_grouped(m, pending, inner, node), node) if inner else pending.pop())
+    return grouped
+
+
+def _parts_without_braces(m: Machine, first: Value, type_: Type) -> list[Type]:
+    """The parts of an aggregate, if `first` can be only the first of them and not the whole."""
+    if type_.kind not in ("array", "class") or isinstance(first, Braces):
+        return []
+    if rank(m, first, type_) is not None or (type_.args[:1] == (CHAR,) and is_text(first)):
+        return []
+    if type_.kind == "class":
+        return [] if class_of(type_).bases() else class_of(type_).aggregate_parts(m)
+    m.spend(type_.args[1] or 0)
+    return [type_.element] * (type_.args[1] or 0)
 
 
 def _elements(m: Machine, braces: Braces, element: Type) -> list[Any]:

@@ -8,6 +8,7 @@ from opspec.cpp.interpreter.classes import Class
 from opspec.cpp.interpreter.enums import declare_enum
 from opspec.cpp.interpreter.functions import Overloads
 from opspec.cpp.interpreter.lookup import (
+    check_unqualified,
     entity_of,
     find,
     resolve,
@@ -18,7 +19,7 @@ from opspec.cpp.interpreter.lookup import (
 from opspec.cpp.interpreter.machine import Machine, Template
 from opspec.cpp.interpreter.matching import Declared
 from opspec.cpp.interpreter.scopes import Entity, Field, Lazy, Namespace, Scope
-from opspec.cpp.interpreter.statics import declare_static, is_constant
+from opspec.cpp.interpreter.statics import declare_static
 from opspec.cpp.interpreter.types import Type
 from opspec.cpp.interpreter.variables import initial_value
 from opspec.cpp.interpreter.vexing import is_variable
@@ -50,7 +51,7 @@ def declare(
     elif kind == "namespace":
         _namespace(m, node, scope)
     elif kind == "friend":
-        declare(m, parts, _enclosing_namespace(scope), heads)
+        declare(m, parts, scope.namespace(), heads)
     elif kind in _NAMED:
         if kind == "function" and is_variable(m, parts, scope):
             node = Node("variable", node.start, node.end, parts.as_variable)
@@ -70,7 +71,7 @@ def declare(
     elif kind == "bindings":
         for word in parts[0]:
             scope.names[word] = Lazy(lambda: _bindings(m, node))
-    elif kind in ("unbalanced", "too deep") or (kind == "broken" and isinstance(scope, Class)):
+    elif kind in ("unbalanced", "over limit") or (kind == "broken" and isinstance(scope, Class)):
         raise syntax_refusal(m, node)
 
 
@@ -103,12 +104,6 @@ def _namespace(m: Machine, node: Node, scope: Scope) -> None:
             scope.usings += (inner,)
         scope = inner
     declare(m, Node("group", node.start, node.end, members), scope)
-
-
-def _enclosing_namespace(scope: Scope) -> Scope:
-    while scope.parent and not isinstance(scope, Namespace):
-        scope = scope.parent
-    return scope
 
 
 def _named(m: Machine, node: Node, scope: Scope, heads: list[list[Variable]]) -> None:
@@ -152,8 +147,7 @@ def _add(m: Machine, node: Node, owner: Scope, scope: Scope, template: Parameter
     elif isinstance(owner, Class) and scope is owner and "static" not in node.parts.specifiers:
         field = owner.names[word] = Field(owner, node.parts, is_reference(node.parts.type))
         owner.fields.append(field)
-        if is_constant(node.parts):
-            owner.mark_constant(word)
+        owner.mark(node.parts)
     else:
         declare_static(m, node, owner, scope)
 
@@ -216,6 +210,7 @@ class _Specializable(Template):
         self, m: Machine, node: Node, parameters: list[Variable], key: tuple[Any, ...]
     ) -> tuple[Node, Scope] | None:
         patterns = node.parts[0].parts[-1][1]
+        check_unqualified(m, patterns)
         deduction = templates.Deduction(parameters, {})
         if deduction.match_all(patterns, key):
             scope = templates.completed(m, parameters, deduction.bindings, self._scope)

@@ -3,13 +3,11 @@
 from functools import partial
 from typing import Any
 
-from opspec.cpp.interpreter.lookup import (
-    type_of,
-)
+from opspec.cpp.interpreter.lookup import type_of
 from opspec.cpp.interpreter.machine import Machine
 from opspec.cpp.interpreter.numbers import as_type
 from opspec.cpp.interpreter.scopes import Entity, Lazy, Scope
-from opspec.cpp.interpreter.types import INT, LONG, Type
+from opspec.cpp.interpreter.types import INT, LONG, UNSIGNED, Type
 from opspec.cpp.interpreter.values import Number, whole_number
 from opspec.cpp.syntax.nodes import Node, last_word
 
@@ -28,7 +26,7 @@ def declare_enum(m: Machine, node: Node, scope: Scope) -> None:
                 following = number.get() if is_number else whole_number(number)
             values[word], following = following, following + 1
             if not base and as_type(values[word], stored) != values[word]:
-                stored = LONG
+                stored = UNSIGNED if min(values.values()) >= 0 and following <= 2**32 else LONG
             inner.names[word] = Number(values[word], stored)
         kind: Any = "enum class" if is_scoped else "enum"
         type_ = Type(kind, last_word(name), (), stored.bits, stored.signed, inner)

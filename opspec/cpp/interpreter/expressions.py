@@ -15,7 +15,7 @@ from opspec.cpp.interpreter.machine import FunctionValue, Machine, Routine, hand
 from opspec.cpp.interpreter.numbers import apply_prefix, calculate, common_type, converted
 from opspec.cpp.interpreter.operators import assign, operate, overloaded
 from opspec.cpp.interpreter.scopes import Entity, Field, Pack, Scope
-from opspec.cpp.interpreter.types import INT, NULL, NUMBERS, SIZE, STRING, Type
+from opspec.cpp.interpreter.types import INT, NULL, NUMBERS, SIZE, STRING, Type, pointer_to
 from opspec.cpp.interpreter.values import (
     NOTHING,
     Braces,
@@ -28,6 +28,7 @@ from opspec.cpp.interpreter.values import (
     address_of,
     boolean,
     truth,
+    whole_number,
 )
 from opspec.cpp.interpreter.variables import variable_type
 from opspec.cpp.refusal import Refusal, invalid, undefined, unsupported
@@ -80,6 +81,7 @@ def value_of(m: Machine, entity: Entity, name: Node, this: Value) -> Value:
         return blank(m, variable_type(m, entity.variable, entity.owner))
     if isinstance(entity, Field) and isinstance(this, Object):
         if entity not in this.fields:
+            variable_type(m, entity.variable, entity.owner)  # an unknown type is the better cause
             raise undefined(f"{m.quoted(name)} is used before it is initialized")
         return this.fields[entity]
     if isinstance(entity, Routine):
@@ -128,7 +130,24 @@ def _plain_numbers(m: Machine, words: list[str], node: Node, scope: Scope) -> Br
 @handles("unary")
 def _unary(m: Machine, node: Node, scope: Scope) -> Value:
     sign, operand = node.parts
+    if sign == "&":
+        return _address(m, node, scope)
     return unary(m, sign, m.run(operand, scope), node, scope)
+
+
+def _address(m: Machine, node: Node, scope: Scope) -> Value:
+    operand = node.parts[1]
+    if operand.kind == "name" and len(operand.parts) > 1:
+        member = entity_of(m, operand, scope)
+        if isinstance(member, Field) or (isinstance(member, Routine) and member.needs_object(m)):
+            raise unsupported(f"the pointer to a member {m.quoted(node)}", "use a lambda")
+    if operand.kind != "binary" or operand.parts[0] != "[]":
+        return unary(m, "&", m.run(operand, scope), node, scope)
+    # `&a[i]` can be moved along the array, and may stand just past its end.
+    whole, index = (m.run(part, scope) for part in operand.parts[1:])
+    if whole.type.kind in ("list", "array") and whole.type != STRING:
+        return Pointer(pointer_to(whole.type.element), whole.items, whole_number(index))
+    return unary(m, "&", operate(m, "[]", [whole, index], operand, scope), node, scope)
 
 
 def unary(m: Machine, sign: str, value: Value, node: Node, scope: Scope) -> Value:
@@ -151,6 +170,10 @@ def unary(m: Machine, sign: str, value: Value, node: Node, scope: Scope) -> Valu
 @handles("binary")
 def _binary(m: Machine, node: Node, scope: Scope) -> Value:
     sign, left, right = node.parts
+    if sign == "/" and left.kind == right.kind == "sizeof":
+        whole, part = _sized(m, left, scope), _sized(m, right, scope)
+        if isinstance(whole, Type) and whole.kind == "array" and whole.element == part:
+            return Number(whole.args[1], SIZE)  # whatever the size of an element
     if left.kind == "name" and sign in "+-*&":
         first = entity_of(m, left, scope)
         if isinstance(first, Type):  # `(T)-x` is a cast after all
@@ -243,7 +266,9 @@ def _choice(m: Machine, node: Node, scope: Scope) -> Value:
     if not truth(m.run(test, scope)):
         taken, other = other, taken
     value: Value = m.run(taken, scope)
-    if value.type.kind in ("int", "float"):
+    if value.type.kind in ("int", "float") or (
+        value.type.kind == "enum" and other.kind == "number"
+    ):
         assert isinstance(value, Number)
         type_ = unevaluated(m, other, scope).type
         if type_ is not value.type and type_.bits:
@@ -281,17 +306,23 @@ def _decltype(m: Machine, node: Node, scope: Scope) -> Type:
 
 @handles("sizeof")
 def _sizeof(m: Machine, node: Node, scope: Scope) -> Value:
+    sized = _sized(m, node, scope)
+    return Number(_size_of(sized) if isinstance(sized, Type) else sized, SIZE)
+
+
+def _sized(m: Machine, node: Node, scope: Scope) -> Type | int:
+    """The type that a `sizeof` measures, or else its result."""
     operand = node.parts
     entity: Entity = None
     if operand.kind == "name":
         entity = find(scope, f"{last_word(operand)}...", 0) or entity_of(m, operand, scope)
     if isinstance(entity, Pack):
-        return Number(len(entity), SIZE)
+        return len(entity)
     if operand.kind == "string":
-        return Number(len(operand.parts) + 1, SIZE)
+        return len(operand.parts) + 1
     if not isinstance(entity, Type):
         entity = unevaluated(m, operand, scope)
-    return Number(_size_of(entity if isinstance(entity, Type) else entity.type), SIZE)
+    return entity if isinstance(entity, Type) else entity.type
 
 
 def _size_of(type_: Type) -> int:

@@ -9,7 +9,13 @@ from opspec.cpp.interpreter.lookup import (
     find,
     type_of,
 )
-from opspec.cpp.interpreter.machine import MAX_CALL_DEPTH, FunctionValue, Machine, Routine
+from opspec.cpp.interpreter.machine import (
+    MAX_CALL_DEPTH,
+    ClassScope,
+    FunctionValue,
+    Machine,
+    Routine,
+)
 from opspec.cpp.interpreter.matching import (
     Choice,
     Declared,
@@ -24,7 +30,8 @@ from opspec.cpp.interpreter.matching import (
 from opspec.cpp.interpreter.ranking import best, rank
 from opspec.cpp.interpreter.scopes import Namespace, Pack, Scope
 from opspec.cpp.interpreter.types import AUTO, VOID
-from opspec.cpp.interpreter.values import NOTHING, Value
+from opspec.cpp.interpreter.values import NOTHING, Object, Value, unwrapped
+from opspec.cpp.interpreter.variables import declares_reference
 from opspec.cpp.refusal import Refusal, invalid, over_limit, undefined, unsupported
 from opspec.cpp.syntax.nodes import Function, Node, is_reference, last_word
 from opspec.findings import Related
@@ -63,6 +70,30 @@ class Overloads(Routine):
                     settled.append(prototype)
             self._settled, self._settled_count = settled, len(self.declarations)
         return self._settled
+
+    def needs_object(self, m: Machine) -> bool:
+        return all(
+            isinstance(each.scope, ClassScope) and "static" not in each.function.specifiers
+            for each in self.candidates(m)
+        )
+
+    def seen_from(self, m: Machine, position: int, args: list[Value]) -> "Overloads":
+        """Less those declared after a call, unless its arguments lead to them from a template."""
+        if self.declarations[-1].node.start < position:
+            return self
+        earlier = [d for d in self.declarations if d.node.start < position]
+        homes, seen = _homes(args), Overloads(self.name, self.position)
+        seen.declarations = [
+            declared
+            for declared in self.declarations
+            if declared.node.start < position
+            or not isinstance(declared.scope, Namespace)
+            or declared.scope in homes
+            or declared.template == []
+            or any(same_signature(m, prototype, declared) for prototype in earlier)
+        ]
+        m.spend(len(self.declarations) * len(earlier))
+        return seen if earlier else self
 
     def viable(self, m: Machine, args: list[Value], explicit: Sequence[Any] = ()) -> list[Choice]:
         """The best matches: one, unless the call is ambiguous."""
@@ -105,7 +136,10 @@ class Overloads(Routine):
         this: Value | None = None,
         explicit: Sequence[Any] = (),
     ) -> Value:
-        return invoke(m, self.choose(m, args, explicit), args, node, this)
+        choice = self.choose(m, args, explicit)
+        if isinstance(this, Object):
+            choice = overrider(m, choice, this)
+        return invoke(m, choice, args, node, this)
 
 
 class Closure(Overloads):
@@ -130,10 +164,20 @@ class Closure(Overloads):
         return 1 + sum([names[word].weight() for word in self._by_value])
 
 
+def class_around(choice: Choice) -> ClassScope | None:
+    """The class that a function is a member of."""
+    home: Scope | None = choice.declared.scope
+    while home is not None and not isinstance(home, ClassScope | Namespace):
+        home = home.parent
+    return home if isinstance(home, ClassScope) else None
+
+
 def enter(m: Machine, choice: Choice, args: list[Value], this: Value | None) -> Scope:
     """The scope of a call, holding its parameters."""
     m.spend(CALL_STEPS)
     m.used[choice.declared.node] = None
+    if isinstance(this, Object) and (home := class_around(choice)):
+        this = this.seen_as(home.type)
     scope = Scope(choice.scope, {"this": this} if this is not None else {})
     for index, parameter in enumerate(choice.declared.function.parameters):
         by_reference = is_reference(parameter.type)
@@ -147,8 +191,7 @@ def enter(m: Machine, choice: Choice, args: list[Value], this: Value | None) -> 
             assert parameter.value is not None
             value = m.run(parameter.value, choice.scope)
             type_ = parameter_type(m, parameter, choice.scope)
-        bound = bind(m, value, type_, by_reference)
-        scope.define(parameter.word, bound, "const" in parameter.specifiers)
+        scope.define(parameter, bind(m, value, type_, by_reference))
     return scope
 
 
@@ -166,7 +209,7 @@ def invoke(m: Machine, choice: Choice, args: list[Value], node: Node, this: Valu
         return NOTHING
     if value is NOTHING:
         raise undefined(f"{m.quoted(function.name)} ends without returning a value")
-    return bind(m, value, type_, is_reference(function.result))
+    return bind(m, value, type_, declares_reference(m, function.result, type_, scope))
 
 
 def run_body(m: Machine, function: Function, scope: Scope, node: Node, first: Any = None) -> Value:
@@ -198,7 +241,7 @@ def run_body(m: Machine, function: Function, scope: Scope, node: Node, first: An
 
 def call_value(m: Machine, callee: Value, args: list[Value], node: Node | None = None) -> Value:
     """Call a lambda, a function pointer or an object."""
-    node = node or m.calls[-1]
+    node, callee = node or m.calls[-1], unwrapped(callee)
     if isinstance(callee, FunctionValue):
         if callee.routine is None:
             raise invalid("an empty function is called")
@@ -216,16 +259,46 @@ def call_value(m: Machine, callee: Value, args: list[Value], node: Node | None =
     raise invalid(f"a value of type `{callee.type}` is called like a function")
 
 
+def _homes(args: list[Value]) -> list[Scope]:
+    """The namespaces of the arguments' classes and enums."""
+    homes = [arg.type.scope.namespace() for arg in args if arg.type.scope is not None]
+    return [home for home in homes if isinstance(home, Namespace)]
+
+
 def by_arguments(
     m: Machine, word: str, args: list[Value], scope: Scope, position: int
 ) -> Overloads | None:
     """The functions of a name that are visible here, or beside the arguments' types."""
     found = [find(scope, word, position)]
-    for arg in args:
-        if (home := arg.type.scope) is None:
-            continue
-        while home is not None and not isinstance(home, Namespace):
-            home = home.parent
-        found.append(home.member(word) if home else None)
+    found += [home.member(word) for home in _homes(args)]
     sets = list(dict.fromkeys(entity for entity in found if isinstance(entity, Overloads)))
     return sets[0].joined(sets[1:]) if len(sets) > 1 else next(iter(sets), None)
+
+
+def overrider(m: Machine, choice: Choice, this: Object) -> Choice:
+    """The function that a call reaches: for a virtual one, that of the object's own class."""
+    owner, word = choice.declared.scope, last_word(choice.declared.function.name)
+    actual = this.whole.type.scope
+    if actual is owner or not isinstance(owner, ClassScope) or not _is_virtual(owner, word):
+        return choice
+    pending: list[ClassScope] = [actual]
+    for scope in pending:
+        overloads = scope.names.get(word)
+        for declared in overloads.candidates(m) if isinstance(overloads, Overloads) else ():
+            if same_signature(m, declared, choice.declared):
+                listed = zip(
+                    declared.function.parameters, choice.declared.function.parameters, strict=True
+                )
+                # Default arguments are those of the function that was named.
+                parameters = [mine._replace(value=named.value) for mine, named in listed]
+                function = declared.function._replace(parameters=parameters)
+                return Choice(declared._replace(function=function), declared.scope, choice.types)
+        pending += scope.bases()
+    return choice
+
+
+def _is_virtual(owner: ClassScope, word: str) -> bool:
+    declared = getattr(owner.names.get(word), "declarations", [])
+    return any("virtual" in each.function.specifiers for each in declared) or any(
+        _is_virtual(base, word) for base in owner.bases()
+    )

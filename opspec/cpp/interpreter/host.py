@@ -9,7 +9,7 @@ from opspec.cpp.interpreter.machine import ClassScope, FunctionValue, Machine, R
 from opspec.cpp.interpreter.ranking import best, rank
 from opspec.cpp.interpreter.scopes import Scope
 from opspec.cpp.interpreter.types import Kind, Type
-from opspec.cpp.interpreter.values import Braces, Container, Object, ReadOnly, Value
+from opspec.cpp.interpreter.values import Braces, Container, Object, Pointer, ReadOnly, Text, Value
 from opspec.cpp.interpreter.variables import arguments
 from opspec.cpp.refusal import invalid, unsupported
 from opspec.cpp.syntax.nodes import Node
@@ -44,6 +44,9 @@ class HostMethod(Routine):
         self.name = name
         self.owner = owner
         self.signatures: list[Signature] = []
+
+    def needs_object(self, m: Machine) -> bool:
+        return True
 
     def call_on(self, m: Machine, this: Value, node: Node, scope: Scope) -> Value:
         if m.unevaluated:
@@ -86,11 +89,13 @@ class HostMethod(Routine):
 def _passed(m: Machine, arg: Value, type_: Type) -> Value:
     if isinstance(arg, Braces) and type_.kind == "list" and arg.uniform is type_.args[0]:
         return Container(type_, arg.items, arg)
+    if isinstance(arg, Text) and arg.buffer:
+        m.spend(len(arg.value or b"") // 16)
     if isinstance(arg, Container):
         m.spend(len(arg.items) // 8)
         if arg in m.expiring:
             arg = m.copy(arg)
-    return bind(m, arg, type_, True)
+    return bind(m, arg, type_, not isinstance(arg, Pointer))
 
 
 def _callback(m: Machine, node: Node, scope: Scope) -> Value:

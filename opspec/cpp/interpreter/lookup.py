@@ -8,7 +8,7 @@ from opspec.cpp.interpreter.types import Type, array_of, check_size, pointer_to
 from opspec.cpp.interpreter.values import Number, Value, whole_number
 from opspec.cpp.refusal import Refusal, invalid, over_limit, unsupported
 from opspec.cpp.source import excerpt
-from opspec.cpp.syntax.brackets import MAX_BRACKET_DEPTH, mismatch
+from opspec.cpp.syntax.brackets import mismatch
 from opspec.cpp.syntax.names import parameters
 from opspec.cpp.syntax.nodes import Node, Path
 from opspec.cpp.syntax.parse import parse_expression
@@ -79,8 +79,22 @@ def resolve(m: Machine, path: Path, scope: Scope, position: int, required: bool 
                 raise _not_found(m, path, index, owner or scope)
             return None
         if arguments is not None and not isinstance(entity, Routine):
+            if word in ("is_same", "is_same_v"):
+                check_unqualified(m, arguments)
             entity = _instantiated(m, entity, word, template_arguments(m, arguments, scope))
     return entity
+
+
+def check_unqualified(m: Machine, types: list[Node]) -> None:
+    """Types here do not record `const` or `&`, so no result may depend on them."""
+    for node in types:
+        before = m.unit.text[max(node.start - 64, 0) : node.start].split()[-1:]
+        after = m.unit.text[node.end : node.end + 64].lstrip()
+        is_const = b"".join(before).endswith(b"const") or after.startswith(b"const")
+        if node.kind == "decltype" or (node.kind == "name" and is_const):
+            raise unsupported(
+                f"whether {m.quoted(node)} is `const` or a reference", "use std::decay_t"
+            )
 
 
 def _as_scope(entity: Entity) -> Scope | None:
@@ -125,9 +139,9 @@ def syntax_refusal(m: Machine, fault: Node) -> Refusal:
         refusal = unsupported(f"the {fault.parts} {m.quoted(fault)}")
         refusal.span = m.span(fault)
         return refusal
-    if fault.kind == "too deep":
-        message = f"brackets nest deeper than the limit of {MAX_BRACKET_DEPTH}"
-        return over_limit(message, "close them, or name the parts", m.span(fault))
+    if fault.kind == "over limit":
+        message, help = fault.parts
+        return over_limit(message, help, m.span(fault))
     if fault.parts != '"':
         fault = mismatch(m.unit.text) or fault
     if fault.kind == "unbalanced":
@@ -142,7 +156,7 @@ def syntax_refusal(m: Machine, fault: Node) -> Refusal:
     )
 
 
-@handles("broken", "unbalanced", "too deep", "unsupported")
+@handles("broken", "unbalanced", "over limit", "unsupported")
 def _broken(m: Machine, node: Node, scope: Scope) -> None:
     raise syntax_refusal(m, node)
 
@@ -187,6 +201,8 @@ def template_arguments(m: Machine, nodes: list[Node], scope: Scope) -> list[Any]
 
 
 def _template_argument(m: Machine, node: Node, scope: Scope) -> Any:
+    if node.kind == "reference":
+        raise unsupported("a reference as a template argument", "use a pointer, or std::ref")
     root = node
     while root.kind in ("signature", "array"):
         root = root.parts[0]

@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 
 from opspec.cpp.interpreter.scopes import Entity, Lazy, Namespace, Scope
 from opspec.cpp.interpreter.types import FUNCTION, Type
-from opspec.cpp.interpreter.values import Container, Value
+from opspec.cpp.interpreter.values import Value
 from opspec.cpp.refusal import Refusal, over_limit, too_deep, undefined, unsupported
 from opspec.cpp.source import decoded, excerpt
 from opspec.cpp.syntax.nodes import Node
@@ -42,6 +42,7 @@ class Machine:
         self.used: dict[Node, None] = {}  # the declarations that evaluation has needed
         self.unevaluated = False  # only types are wanted, so nothing may change
         self.expiring: list[Value] = []  # passed to std::move in this statement
+        self.written: list[Value] | None = None  # assigned to while a call's arguments are found
         self.broken: list[tuple[Node, Node]] = []  # declarations that do not parse, and the fault
         self.out_of_line: dict[str, list[Any]] = {}  # members defined outside a class, by its name
         self.declarations: list[tuple[str, Node]] = []  # at namespace scope
@@ -92,8 +93,8 @@ class Machine:
     def copy(self, value: V) -> V:
         self.spend(value.weight())
         copied = cast(V, value.copy())
-        if self.expiring and isinstance(value, Container) and value in self.expiring:
-            value.items.clear()
+        if self.expiring and value in self.expiring:
+            value.moved_from()
         return copied
 
     def span(self, node: Node) -> Span:
@@ -130,6 +131,10 @@ class Routine:
     ) -> Value:
         """`explicit` holds the template arguments that the call spells out."""
         raise NotImplementedError
+
+    def needs_object(self, m: Machine) -> bool:
+        """Whether it is a member function that is not static."""
+        return False
 
     def copy(self) -> "Routine":
         return self
@@ -168,6 +173,8 @@ class Template:
 class ClassScope(Scope):
     """A class: one written in C++, one of the library's, or one that the host supplies."""
 
+    type: Type
+
     def bases(self) -> Sequence["ClassScope"]:
         return ()
 
@@ -182,9 +189,9 @@ class ClassScope(Scope):
         """An Object has the type of a supplied base only until that base is constructed."""
         raise undefined("an object is copied before it is constructed")
 
-    def aggregate_size(self) -> int:
-        """How many members a braced list would fill; 0 if the class has constructors."""
-        return 0
+    def aggregate_parts(self, m: Machine) -> list[Type]:
+        """The types of the members that a braced list fills; none if there are constructors."""
+        return []
 
     def converter(self, m: Machine, target: Type) -> Callable[[Value], Value] | None:
         """This class's conversion operator that leads to a type."""

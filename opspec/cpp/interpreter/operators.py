@@ -1,7 +1,7 @@
 """Operators on values: numbers here, then the program's overloads, then the library's."""
 
 from opspec.cpp.interpreter.convert import convert
-from opspec.cpp.interpreter.functions import Overloads, by_arguments, invoke
+from opspec.cpp.interpreter.functions import Overloads, by_arguments
 from opspec.cpp.interpreter.machine import Machine
 from opspec.cpp.interpreter.numbers import calculate, result_type
 from opspec.cpp.interpreter.scopes import Scope
@@ -44,15 +44,17 @@ def overloaded(m: Machine, sign: str, args: list[Value], node: Node, scope: Scop
     if isinstance(first, Object):
         member = first.type.scope.member(name)
         if isinstance(member, Overloads) and member.viable(m, args[1:]):
-            return invoke(m, member.choose(m, args[1:]), args[1:], node, first)
+            return member.call(m, args[1:], node, first)
     if (free := by_arguments(m, name, args, scope, len(m.unit.text))) and free.viable(m, args):
-        return invoke(m, free.choose(m, args), args, node, None)
+        return free.call(m, args, node)
     return None
 
 
 def assign(m: Machine, target: Value, value: Value) -> Value:
     if not m.unevaluated:
         target.assign(convert(m, value, target.type))
+        if m.written is not None:
+            m.written.append(target)
     return target
 
 

@@ -15,6 +15,7 @@ from opspec.cpp.interpreter.values import (
     Text,
     Value,
     is_text,
+    unwrapped,
 )
 from opspec.cpp.syntax.nodes import Node
 
@@ -30,6 +31,8 @@ def rank(m: Machine, value: Value, type_: Type) -> int | None:
         return EXACT
     if isinstance(value, Braces):
         return _rank_braces(m, value, type_)
+    if (inner := unwrapped(value)) is not value:
+        return None if rank(m, inner, type_) is None else CONSTRUCTED
     if isinstance(value, Object) and source.scope.converter(m, type_):
         return CONSTRUCTED
     if kind in ("int", "float"):

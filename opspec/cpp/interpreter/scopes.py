@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from opspec.cpp.refusal import invalid
+from opspec.cpp.syntax.nodes import Variable
 
 Entity = Any
 """A Value, Type, Scope, Routine, Template, Field or Pack; or a Lazy that will give one."""
@@ -55,20 +56,28 @@ class Scope:
         """What this scope itself has under a name, or None."""
         return self.names.get(word)
 
-    def define(self, word: str, value: Any, is_constant: bool) -> None:
-        self.names[word] = value
-        if is_constant and not value.type.bits:
-            self.mark_constant(word)
+    def define(self, variable: Variable, value: Entity) -> None:
+        self.names[variable.word] = value
+        self.mark(variable)
 
-    def mark_constant(self, word: str) -> None:
-        """std::move needs to know, since it copies a constant."""
-        self.names[f"const {word}"] = True
+    def mark(self, variable: Variable) -> None:
+        """Values and types record neither `const` nor `&`, which std::move and decltype need."""
+        self.names[f"declared {variable.word}"] = variable
 
-    def is_constant(self, word: str) -> bool:
+    def declaration(self, word: str) -> Variable | None:
+        """That of the variable which a name stands for here, if it was marked."""
         scope: Scope | None = self
         while scope is not None and scope.member(word) is None:
             scope = scope.parent
-        return scope is None or scope.member(f"const {word}") is not None
+        variable: Variable | None = scope.member(f"declared {word}") if scope else None
+        return variable
+
+    def namespace(self) -> "Scope":
+        """The innermost one that this scope is, or lies in."""
+        scope = self
+        while scope.parent and not isinstance(scope, Namespace):
+            scope = scope.parent
+        return scope
 
     def encloses(self, inner: "Scope | None") -> bool:
         while inner is not None and inner is not self:

@@ -10,7 +10,7 @@ from opspec.cpp.interpreter.lookup import find
 from opspec.cpp.interpreter.machine import FunctionValue, Machine, Routine, handles
 from opspec.cpp.interpreter.operators import compare
 from opspec.cpp.interpreter.scopes import Scope
-from opspec.cpp.interpreter.statics import is_constant, static_local
+from opspec.cpp.interpreter.statics import static_local
 from opspec.cpp.interpreter.types import AUTO
 from opspec.cpp.interpreter.values import NOTHING, Container, Object, Value, truth
 from opspec.cpp.interpreter.variables import initial_value, variable_type
@@ -76,18 +76,19 @@ def _assertion(m: Machine, node: Node, scope: Scope) -> None:
 @handles("variable")
 def _variable(m: Machine, node: Node, scope: Scope) -> None:
     variable: Variable = node.parts
-    if "static" in variable.specifiers:
-        scope.names[variable.word] = static_local(m, node, scope)
-        if is_constant(variable):
-            scope.mark_constant(variable.word)
-    elif "extern" not in variable.specifiers:
+    if variable.specifiers & {"static", "thread_local"}:
+        scope.define(variable, static_local(m, node, scope))
+    elif "extern" in variable.specifiers:
+        outer = find(scope.namespace(), variable.word, node.start)
+        scope.define(variable, outer)
+    else:
         itself = None
         if variable.value and variable.value.kind == "lambda":  # which may call itself
             itself = scope.names[variable.word] = FunctionValue(None)
         value = initial_value(m, variable, scope, zeroed=False)
         if itself and isinstance(value, FunctionValue):
             itself.type, itself.routine, value = value.type, value.routine, itself
-        scope.define(variable.word, value, is_constant(variable))
+        scope.define(variable, value)
     if m.expiring:
         m.expiring = []
 
@@ -190,7 +191,7 @@ def _for_each(m: Machine, node: Node, scope: Scope) -> Any:
         if words:
             _unpack(inner, words, value)
         else:
-            inner.define(variable.word, value, is_constant(variable))
+            inner.define(variable, value)
         jump = m.run(body, inner)
         if jump is not None and jump != CONTINUE:
             return None if jump == BREAK else jump

@@ -12,12 +12,6 @@ from opspec.cpp.syntax.nodes import Node, Variable
 RESERVED = "__opspec"
 """Starts the names of variables that the host evaluates itself."""
 
-_CONSTANT = frozenset({"const", "constexpr"})
-
-
-def is_constant(variable: Variable) -> bool:
-    return not _CONSTANT.isdisjoint(variable.specifiers)
-
 
 def declare_static(m: Machine, node: Node, owner: Scope, scope: Scope) -> None:
     variable: Variable = node.parts
@@ -41,13 +35,12 @@ def declare_static(m: Machine, node: Node, owner: Scope, scope: Scope) -> None:
             refusal.message = f"`{word}` is declared, but its value is not in this file"
             raise refusal
         lazy.entity = _value(m, node, scope)
-        if not is_constant(variable):
+        if not variable.is_constant:
             _run_initializers_that_reach(m, node, word)
         return lazy.entity
 
     lazy = owner.names[word] = Lazy(make, getattr(earlier, "position", node.start))
-    if is_constant(variable):
-        owner.mark_constant(word)
+    owner.mark(variable)
     if isinstance(owner, Namespace) and not only_declared:
         m.initializers.append((node, lazy))
 
@@ -63,7 +56,7 @@ def static_local(m: Machine, node: Node, scope: Scope) -> Lazy:
     if (lazy := m.cache.get(tuple(key))) is None:
         lazy = m.cache[tuple(key)] = Lazy(lambda: _value(m, node, scope))
         lazy.force()
-        if not is_constant(node.parts):
+        if not node.parts.is_constant:
             _run_initializers_that_reach(m, node, "")
     return lazy
 

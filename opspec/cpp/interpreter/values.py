@@ -22,6 +22,9 @@ class Value:
         """Take over the contents of a value of the same type that nothing else holds."""
         raise unsupported(f"assignment to a value of type `{self.type}`")
 
+    def moved_from(self) -> None:
+        """Become what a move leaves behind."""
+
     def weight(self) -> int:
         """What a copy costs, in steps."""
         return 1
@@ -64,24 +67,32 @@ class ReadOnly(Number):
 
 
 class Text(Value):
-    """A `const char*`. Its value is None for a null pointer."""
+    """A `const char*`. Its value is None for a null pointer. `buffer` is what it points into."""
 
-    __slots__ = ("origin", "value")
+    __slots__ = ("buffer", "origin", "value")
 
-    def __init__(self, value: bytes | None, origin: Node | None = None) -> None:
+    def __init__(
+        self, value: bytes | None, origin: Node | None = None, buffer: Value | None = None
+    ) -> None:
         self.type = C_STRING
+        self.buffer = buffer
         self.value = value
         self.origin = origin
 
     def copy(self) -> "Text":
-        return Text(self.value, self.origin)
+        return Text(self.value, self.origin, self.buffer)
 
     def assign(self, fresh: "Text") -> None:
-        self.value, self.origin = fresh.value, fresh.origin
+        self.value, self.origin, self.buffer = fresh.value, fresh.origin, fresh.buffer
 
     def get(self) -> bytes:
         if self.value is None:
             raise undefined("a null pointer is used as a string")
+        if self.buffer is not None and bytes_of(self.buffer) != self.value:
+            raise unsupported(
+                "a `const char*` into text that has changed since it was taken",
+                "keep a std::string, and call c_str() where it is needed",
+            )
         return self.value
 
 
@@ -106,6 +117,13 @@ class Container(Value):
         else:
             self.items[:] = fresh.items
 
+    def moved_from(self) -> None:
+        if self.type.kind in ("array", "tuple") or self.type.name == "optional":
+            for item in self.items:
+                item.moved_from()
+        elif self.type.name != "initializer_list":
+            self.items.clear()
+
     def weight(self) -> int:
         items = self.items
         if self.type.kind != "tuple" and items and type(items[0]) is Number:
@@ -114,12 +132,18 @@ class Container(Value):
 
 
 class References(Container):
-    """What `std::tie` gives: a copy of it refers to the same objects."""
+    """What `std::tie` and `std::ref` give: a copy of it refers to the same objects."""
 
     __slots__ = ()
 
     def copy(self) -> Container:
-        return References(self.type, self.items)
+        return References(self.type, list(self.items))
+
+    def moved_from(self) -> None:
+        pass
+
+    def weight(self) -> int:
+        return len(self.items)
 
 
 class Braces(Value):
@@ -236,9 +260,23 @@ class Object(Value):
         if self.host and fresh.host:
             self.host.assign(fresh.host)
 
+    def moved_from(self) -> None:
+        for key, value in self.fields.items():
+            if not key.is_reference and not key.variable.is_constant:
+                value.moved_from()
+
     def weight(self) -> int:
         own = [value.weight() for key, value in self.fields.items() if not key.is_reference]
         return 4 + sum(own) + (self.host.weight() if self.host else 0)
+
+
+def unwrapped(value: Value, wanted: Type = VOID) -> Value:
+    """What a `std::ref` refers to, unless the wrapper itself is wanted; else the value."""
+    is_wrapper = type(value) is References and value.type.kind == "class"
+    if is_wrapper and wanted != value.type and wanted.kind != "deduced":
+        assert isinstance(value, References)
+        return element_at(value.items, 0)
+    return value
 
 
 def boolean(value: object) -> Number:
@@ -283,7 +321,7 @@ def is_text(value: Value) -> bool:
     """A C string, a std::string or an array of char."""
     if isinstance(value, Container):
         return value.type.name == "string" or (value.type.name, value.type.args[:1]) == _CHARS
-    return isinstance(value, Text)
+    return isinstance(value, Text) or (value.type == C_STRING and isinstance(value, Pointer))
 
 
 _CHARS = ("[]", (CHAR,))
@@ -292,14 +330,18 @@ _CHARS = ("[]", (CHAR,))
 def bytes_of(value: Value) -> bytes:
     if isinstance(value, Text):
         return value.get().partition(b"\0")[0]
-    if not isinstance(value, Container) or not is_text(value):
+    if not isinstance(value, Container | Pointer) or not is_text(value):
         raise mismatch(value, "a string")
+    items = value.items or []
+    if isinstance(value, Pointer):
+        element_at(items, value.index)
+        items = items[value.index :]
     if value.type.name == "string":
-        return bytes([char.value & 255 for char in value.items])
-    end = next((i for i, char in enumerate(value.items) if not char.get()), None)
+        return bytes([char.value & 255 for char in items])
+    end = next((i for i, char in enumerate(items) if not char.get()), None)
     if end is None:
         raise undefined("an array of char with no terminator is used as a string")
-    return bytes([char.value & 255 for char in value.items[:end]])
+    return bytes([char.value & 255 for char in items[:end]])
 
 
 def chars(data: bytes) -> list[Any]:

@@ -6,8 +6,8 @@ from opspec.cpp.interpreter.machine import Machine
 from opspec.cpp.interpreter.scopes import Scope
 from opspec.cpp.interpreter.types import AUTO, Type
 from opspec.cpp.interpreter.values import Braces, Container, Number, Value
-from opspec.cpp.refusal import Refusal
-from opspec.cpp.syntax.nodes import Node, Variable, is_reference
+from opspec.cpp.refusal import Refusal, unsupported
+from opspec.cpp.syntax.nodes import Node, Variable, is_reference, last_word
 from opspec.cpp.syntax.parse import parse_expression
 
 
@@ -16,7 +16,47 @@ def arguments(m: Machine, nodes: list[Node], scope: Scope) -> list[Value]:
         return []
     if len(nodes) == 1 and nodes[0].kind != "expansion":
         return [m.run(nodes[0], scope)]
-    return [m.run(node, inner) for node, inner in expanded(m, nodes, scope)]
+    outer = m.written
+    values: list[Value] = []
+    writes: list[list[Value]] = []
+    try:
+        for node, inner in expanded(m, nodes, scope):
+            m.written = []
+            values.append(m.run(node, inner))
+            writes.append(m.written)
+    finally:
+        m.written = outer
+    if any(writes):
+        _check_any_order(m, values, writes)
+    return values
+
+
+def _check_any_order(m: Machine, values: list[Value], writes: list[list[Value]]) -> None:
+    """g++ evaluates arguments from the right on x86, and from the left on Arm."""
+    writer: dict[Value, int] = {}
+    for index, written in enumerate(writes):
+        m.spend(len(written) // 8)
+        writer |= dict.fromkeys(written, index)
+    for index, written in enumerate(writes):
+        if any(writer.get(touched, index) != index for touched in (values[index], *written)):
+            raise unsupported(
+                "arguments that depend on the order of their evaluation, which C++ leaves open",
+                "put each in a variable first",
+            )
+    if m.written is not None:
+        m.written += writer
+
+
+def declares_reference(m: Machine, node: Node | None, type_: Type, scope: Scope) -> bool:
+    """Whether a variable or result of this type, which `node` spells, is a reference."""
+    if node is None or node.kind != "decltype":
+        return is_reference(node)
+    operand = node.parts
+    if operand.kind == "name" and (variable := scope.declaration(last_word(operand))):
+        return is_reference(variable.type)
+    if operand.kind in ("call", "binary", "unary") and type_.kind in ("class", "list"):
+        raise unsupported(f"whether {m.quoted(node)} is a reference", "use `auto` or `auto&`")
+    return False
 
 
 def variable_type(m: Machine, variable: Variable, scope: Scope) -> Type:
@@ -27,7 +67,8 @@ def initial_value(m: Machine, variable: Variable, scope: Scope, zeroed: bool) ->
     type_ = variable_type(m, variable, scope)
     if variable.value is None:
         return blank(m, type_, zeroed)
-    return initialized(m, type_, is_reference(variable.type), variable.value, scope)
+    by_reference = declares_reference(m, variable.type, type_, scope)
+    return initialized(m, type_, by_reference, variable.value, scope)
 
 
 def initialized(m: Machine, type_: Type, by_reference: bool, node: Node, scope: Scope) -> Value:

@@ -1,8 +1,6 @@
 """Telling `T x(a, b);` the variable from `T x(A, B);` the function, which takes name lookup."""
 
-from opspec.cpp.interpreter.lookup import (
-    entity_of,
-)
+from opspec.cpp.interpreter.lookup import entity_of
 from opspec.cpp.interpreter.machine import Machine, Routine
 from opspec.cpp.interpreter.scopes import Field, Scope
 from opspec.cpp.interpreter.values import Value

@@ -6,18 +6,19 @@ from functools import lru_cache
 
 from opspec.config import Config
 from opspec.cpp.preprocess import headers
-from opspec.cpp.preprocess.conditions import PREDEFINED, holds
+from opspec.cpp.preprocess.conditions import HOST_MACROS, holds, is_predefined
 from opspec.cpp.preprocess.macros import Expander, Macro, definition, tokens
 from opspec.cpp.refusal import Refusal, invalid, over_limit, unsupported
 from opspec.cpp.source import MAX_UNIT_BYTES, Directive, SourceFile, decoded, excerpt, too_large
 from opspec.cpp.unit import Branch, Conditional, Extent, MissingHeader, Unit
 from opspec.limits import MAX_NESTING
-from opspec.rules.cpp import CPP_SYNTAX
+from opspec.rules.cpp import CPP_SYNTAX, UNRESOLVED_NAME
 from opspec.tree import Tree
 
 MAX_DIRECTIVES = 50_000
 
 _WORD = re.compile(rb"\w+")
+_DEFINED = re.compile(rb"#[ \t]*define[ \t]+(\w+)")
 _OPENERS = (b"if", b"ifdef", b"ifndef")
 _FOLLOWERS = (b"elif", b"elifdef", b"elifndef", b"else", b"endif")
 CONDITIONAL_DIRECTIVES = _OPENERS + _FOLLOWERS
@@ -69,6 +70,8 @@ class _Preprocessor:
         self._once: set[str] = set()
         self._open: list[_OpenIf] = []
         self._directives = 0
+        self._doubtful: dict[bytes, Refusal] = {}  # macros that may or may not be defined, and why
+        self._maybe_defined: dict[bytes, MissingHeader] = {}  # by one of several headers of a name
         self._found: dict[tuple[str, str | None], list[SourceFile]] = {}
 
     def read(self, file: SourceFile, depth: int) -> None:
@@ -89,6 +92,8 @@ class _Preprocessor:
                     self._conditional(file, index, active, floor)
                 elif active:
                     self._directive(file, directive, depth)
+                elif directive.name in (b"define", b"undef"):
+                    self._note_doubt(file, directive)
             except Refusal as refusal:
                 refusal.span = refusal.span or file.span(directive.start, directive.end)
                 raise
@@ -98,6 +103,15 @@ class _Preprocessor:
             raise Refusal(CPP_SYNTAX, "this #if has no #endif", "add the #endif", span)
         self._text(file, position, len(file.code))
         self.unit.append(b"\n", file, len(file.code))
+
+    def _note_doubt(self, file: SourceFile, directive: Directive) -> None:
+        """For a macro in a branch that was skipped only because no branch could be chosen."""
+        undecided = tuple(group.conditional for group in self._open if group.conditional.doubts)
+        if undecided and (name := _WORD.search(file.code, directive.rest, directive.end)):
+            self._doubtful[name[0]] = undecided[0].doubts[0]
+            if macro := self._macros.get(name[0]):
+                self._macros[name[0]] = macro._replace(conditionals=undecided)
+                self._macros |= self._fixed
 
     def _conditional(self, file: SourceFile, index: int, active: bool, floor: int) -> None:
         directive = file.directives[index]
@@ -129,16 +143,48 @@ class _Preprocessor:
 
     def _holds(self, file: SourceFile, directive: Directive, counts: bool) -> bool:
         def is_defined(name: bytes) -> bool:
-            known = name in self._macros or name in PREDEFINED
-            self.unit.tested_unknown_macro |= counts and not known and bool(self.unit.missing)
+            if name in self._doubtful:
+                raise self._doubtful[name]
+            known = name in self._macros or is_predefined(name)
+            if counts and not known:
+                self.unit.tested_unknown_macro |= bool(self.unit.missing)
+                self._check_undefined(name)
             return known
+
+        def require_header(text: bytes) -> None:
+            name, beside = _header_name(text, file)
+            if headers.is_built_in(name) or self._find(name, beside, line):
+                return
+            if text.startswith(b"<") and headers.is_standard(name) and "/" not in name:
+                return
+            self.unit.tested_unknown_macro = True
+            raise Refusal(
+                UNRESOLVED_NAME,
+                f"this condition depends on whether the build has {name}, which was not found",
+                "pass -I with the folder that holds it, or test a macro instead",
+            )
+
+        line = Extent(file, directive.rest, directive.end)
 
         if directive.name == b"else":
             return True
         if directive.name.endswith(b"def"):
             name = _WORD.search(file.code, directive.rest, directive.end)
             return is_defined(name[0] if name else b"") != directive.name.endswith(b"ndef")
-        return holds(Extent(file, directive.rest, directive.end), self._expander, is_defined)
+        return holds(line, self._expander, is_defined, require_header)
+
+    def _check_undefined(self, name: bytes) -> None:
+        """Refuse where the build may well define a macro that we have not seen."""
+        word = decoded(name)
+        if name in HOST_MACROS and not any(each in self._macros for each in HOST_MACROS):
+            message = f"this condition tests `{word}`, which depends on the host that builds the op"
+            raise Refusal(UNRESOLVED_NAME, message, "pass -D __x86_64__ or -D __aarch64__")
+        if header := self._maybe_defined.get(name):
+            raise Refusal(
+                UNRESOLVED_NAME,
+                f"this condition tests `{word}`, which {header.name} may define",
+                header.choice_help(),
+            )
 
     def _directive(self, file: SourceFile, directive: Directive, depth: int) -> None:
         rest = Extent(file, directive.rest, directive.end)
@@ -162,10 +208,9 @@ class _Preprocessor:
         if not text.startswith((b'"', b"<")):
             expanded = self._expander.expand_line(list(tokens(*where)), where)
             text = b"".join(token.text for token in expanded)
-        name = decoded(text[1:].partition(b'"' if text[:1] == b'"' else b">")[0])
+        name, beside = _header_name(text, where.file)
         if headers.is_built_in(name) or "\0" in name:
             return
-        beside = os.path.dirname(where.file.path) if text.startswith(b'"') else None
         if (name, beside) not in self._found:
             self._found[name, beside] = self._find(name, beside, where)
         for header in self._found[name, beside]:
@@ -189,9 +234,18 @@ class _Preprocessor:
             paths = headers.in_repository(name, self.unit.main.path, self._config, self._tree)
         if len(paths) != 1:
             start = where.end - len(where.file.code[where.start : where.end].lstrip())
-            self.unit.missing.append(MissingHeader(name, where._replace(start=start), tuple(paths)))
+            missing = MissingHeader(name, where._replace(start=start), tuple(paths))
+            self.unit.missing.append(missing)
+            for each in paths:
+                self._maybe_defined |= dict.fromkeys(self._macros_in(each), missing)
             return []
         return [headers.header_file(paths[0], self._tree)]
+
+    def _macros_in(self, path: str) -> list[bytes]:
+        try:
+            return _DEFINED.findall(headers.header_file(path, self._tree).mask)
+        except Refusal:
+            return []
 
     def _text(self, file: SourceFile, start: int, end: int) -> None:
         unit, macros, mask = self.unit, self._macros, file.mask
@@ -224,6 +278,13 @@ class _Preprocessor:
             for conditional in self._expander.conditionals.values()
         ]
         return use.end
+
+
+def _header_name(text: bytes, including: SourceFile) -> tuple[str, str | None]:
+    """The name in `"name"` or `<name>`, and for the first the folder to look in first."""
+    if text.startswith(b'"'):
+        return decoded(text[1:].partition(b'"')[0]), os.path.dirname(including.path)
+    return decoded(text[1:].partition(b">")[0]), None
 
 
 def _is_guard(file: SourceFile, index: int) -> bool:

@@ -9,20 +9,44 @@ from opspec.cpp.syntax.nodes import Node
 
 # The parser recurses in C, so far deeper nesting could crash the process.
 MAX_BRACKET_DEPTH = 256
+# It keeps every reading of a `<`, `(` or `*` open until the statement ends, at a cost in memory.
+MAX_AMBIGUOUS_SIGNS = 10_000
 
 _OTHER_BYTES = bytes(set(range(256)) - set(b"([{}])"))
+_PLAIN_BYTES = bytes(set(range(256)) - set(b"<(*;"))
 _STEPS = bytes.maketrans(b"([{}])", b"\x01\x01\x01\xff\xff\xff")
 _CLOSERS = {b"(": b")", b"[": b"]", b"{": b"}"}
 
 
-def too_deep(text: bytes) -> Node | None:
+def beyond_the_parser(text: bytes) -> Node | None:
+    """A fault that is past one of the limits above."""
+    return _too_deep(text) or _too_long(text)
+
+
+def _too_long(text: bytes) -> Node | None:
+    if max(map(len, text.translate(None, _PLAIN_BYTES).split(b";"))) <= MAX_AMBIGUOUS_SIGNS:
+        return None
+    count = 0  # again, with no signs from literals
+    for sign in re.finditer(rb"[<(*;]", SourceFile("", text).mask):
+        count = 0 if sign[0] == b";" else count + 1
+        if count > MAX_AMBIGUOUS_SIGNS:
+            message = (
+                f"this statement has more than the limit of {MAX_AMBIGUOUS_SIGNS:,} "
+                "`<`, `(` and `*` signs"
+            )
+            return Node("over limit", *sign.span(), (message, "split it into several"))
+    return None
+
+
+def _too_deep(text: bytes) -> Node | None:
     if _depth(text) <= MAX_BRACKET_DEPTH:
         return None
     depth = 0  # again, with no brackets from literals
     for bracket in _brackets(text):
         depth = depth + 1 if bracket[0] in _CLOSERS else max(depth - 1, 0)
         if depth > MAX_BRACKET_DEPTH:
-            return Node("too deep", *bracket.span())
+            message = f"brackets nest deeper than the limit of {MAX_BRACKET_DEPTH}"
+            return Node("over limit", *bracket.span(), (message, "close them, or name the parts"))
     return None
 
 

@@ -63,7 +63,7 @@ def _call(parsed: Parsed) -> Node:
 def _member(parsed: Parsed) -> Node:
     owner, operator, name = parsed.children
     if operator.type not in (".", "->"):
-        raise MissingPart
+        return made("unsupported", parsed, "pointer to a member in")
     name_node = lower(name)
     if name_node.kind != "name":
         return name_node

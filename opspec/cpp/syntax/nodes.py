@@ -56,6 +56,10 @@ class Variable(NamedTuple):
     def word(self) -> str:
         return last_word(self.name) if self.name else ""
 
+    @property
+    def is_constant(self) -> bool:
+        return "const" in self.specifiers or "constexpr" in self.specifiers
+
 
 class Function(NamedTuple):
     name: Node

@@ -10,7 +10,7 @@ import tree_sitter_cpp
 from opspec.cpp.refusal import over_limit
 from opspec.cpp.source import SourceFile
 from opspec.cpp.syntax import literals, statements  # noqa: F401  (they fill in the lowerings)
-from opspec.cpp.syntax.brackets import too_deep
+from opspec.cpp.syntax.brackets import beyond_the_parser
 from opspec.cpp.syntax.declarations import namespace_node
 from opspec.cpp.syntax.nodes import Node, Parsed, lower, lower_children, syntax_error
 from opspec.cpp.syntax.respell import LESS, respelt
@@ -63,7 +63,7 @@ def _check_time(deadline: float) -> None:
 
 
 def parse_unit(text: bytes) -> list[Node]:
-    if fault := too_deep(text):
+    if fault := beyond_the_parser(text):
         return [fault]
     text, deadline = respelt(text), _deadline(text)
     root = _parse(text, (len(OPENING), len(text) - len(CLOSING)), deadline=deadline)
@@ -74,8 +74,8 @@ def parse_unit(text: bytes) -> list[Node]:
 
 def parse_expression(text: bytes, start: int, end: int) -> Node:
     """Read part of a unit as an expression or a braced list."""
-    if too_deep(text[start:end]):
-        return Node("too deep", start, end)
+    if fault := beyond_the_parser(text[start:end]):
+        return Node(fault.kind, start, end, fault.parts)
     if LESS.encode() in text[start:end]:
         return Node("broken", start, end, "")
     root = _parse(text, (0, OPENING.index(b"=") + 1), (start, end), (len(text) - 1, len(text)))

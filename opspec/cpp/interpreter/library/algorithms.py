@@ -1,5 +1,7 @@
 """<algorithm> and <numeric>."""
 
+from bisect import bisect_left
+from collections import deque
 from collections.abc import Callable, Iterator
 from functools import cmp_to_key, partial
 from itertools import pairwise, repeat
@@ -186,6 +188,50 @@ def _unique(m: Machine, first: Value, last: Value, same: Value | None = None) ->
         if not kept or not equal(kept[-1], item):
             kept.append(item)
     return _rewrite(m, first, kept)
+
+
+def _bound(
+    is_upper: bool, m: Machine, first: Value, last: Value, value: Value, order: Value | None = None
+) -> Pointer:
+    less = _relation(m, order, "<")
+
+    def is_past(item: Value) -> bool:
+        return less(value, item) if is_upper else not less(item, value)
+
+    return _at(first, bisect_left(elements_between(m, first, last), True, key=is_past))
+
+
+builtin("lower_bound", "ppv", "ppvv")(partial(_bound, False))
+builtin("upper_bound", "ppv", "ppvv")(partial(_bound, True))
+
+
+@builtin("binary_search", "ppv", "ppvv")
+def _binary_search(
+    m: Machine, first: Value, last: Value, value: Value, order: Value | None = None
+) -> Value:
+    rest = elements_between(m, _bound(False, m, first, last, value, order), last)
+    return boolean(rest and not _relation(m, order, "<")(value, rest[0]))
+
+
+def _merge(kept: str, m: Machine, *args: Value) -> Value:
+    """Of two sorted ranges, write the elements that are on the `kept` sides."""
+    left, right = deque(elements_between(m, *args[:2])), deque(elements_between(m, *args[2:4]))
+    merged = []
+    while left or right:
+        if not right or (left and compare(m, "<", left[0], right[0])):
+            side, item = "left", left.popleft()
+        elif not left or compare(m, "<", right[0], left[0]):
+            side, item = "right", right.popleft()
+        else:
+            side, item = "both", left.popleft()
+            right.popleft()
+        merged += [item] if side in kept else []
+    return write(m, args[4], merged)
+
+
+builtin("set_union", "ppppv")(partial(_merge, "left both right"))
+builtin("set_intersection", "ppppv")(partial(_merge, "both"))
+builtin("set_difference", "ppppv")(partial(_merge, "left"))
 
 
 @builtin("equal", "ppp")

@@ -2,9 +2,9 @@
 
 A signature has a letter for each argument: `n` number, `s` any string, `w` std::string, `p` pointer
 or iterator, `l` list (vector, string...), `a` list or array, `k` set or map, `c` any container,
-`t` tuple or pair, `o` optional, `z` stream, `b` braced list, `v` anything. A final `*` takes the
-rest, and a leading `<` passes the template arguments first. A method is named `.size`, and an
-operator `operator+`.
+`t` tuple or pair, `o` optional, `r` reference_wrapper, `z` stream, `b` braced list, `v` anything.
+A final `*` takes the rest, and a leading `<` passes the template arguments first. A method is named
+`.size`, and an operator `operator+`.
 """
 
 from collections.abc import Callable, Sequence
@@ -40,6 +40,7 @@ _LETTERS: dict[str, Callable[[Value], bool]] = {
     "c": lambda value: _LETTERS["a"](value) or _LETTERS["k"](value),
     "t": lambda value: value.type.kind == "tuple",
     "o": lambda value: isinstance(value, Container) and value.type.name == "optional",
+    "r": lambda value: isinstance(value, Container) and value.type.name == "reference_wrapper",
     "z": lambda value: isinstance(value, Container) and value.type.name == "ostream",
     "b": lambda value: isinstance(value, Braces),
     "v": lambda value: True,
@@ -48,18 +49,8 @@ _ELEMENT_GETTERS = ("operator[]", "operator*", ".at", ".front", ".back", ".value
 _CHANGERS = (
     *("push", "pop", "emplace", "insert", "erase", "clear", "assign", "append", "resize", "swap"),
     *("fill", "copy", "transform", "sort", "stable_sort", "reverse", "rotate", "unique", "remove"),
-    *(
-        "replace",
-        "iota",
-        "generate",
-        "for_each",
-        "advance",
-        "reset",
-        "exchange",
-        "try_",
-        "snprintf",
-    ),
-    *("sprintf", "strcpy", "strcat", "operator+=", "operator<<", "move"),
+    *("replace", "iota", "generate", "for_each", "advance", "reset", "exchange", "try_", "set_"),
+    *("snprintf", "sprintf", "strcpy", "strcat", "operator+=", "operator<<", "move"),
 )
 
 

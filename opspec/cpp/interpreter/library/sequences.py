@@ -28,7 +28,10 @@ from opspec.cpp.interpreter.values import (
     mismatch,
     whole_number,
 )
-from opspec.cpp.refusal import invalid, undefined
+from opspec.cpp.refusal import invalid, undefined, unsupported
+
+SUBSTRING = object()
+"""The origin of what `substr` gives. Here a string_view is a string, which `data` would show."""
 
 NAMES["::size_type"] = lambda owner: SIZE
 NAMES["::value_type"] = lambda owner: owner.element if owner.args else None
@@ -50,7 +53,12 @@ def _at(m: Machine, container: Container, index: Value) -> Value:
 @builtin("data .data", "a")
 def _data(m: Machine, container: Container) -> Value:
     if container.type == STRING:
-        return c_string(container)
+        if container.origin is SUBSTRING and b"string_view" in m.unit.text:
+            raise unsupported(
+                "`data()` of what may be part of a string_view, which has no end of its own",
+                "copy it into a std::string, and call c_str()",
+            )
+        return c_string(m, container)
     return Pointer(pointer_to(container.type.element), container.items)
 
 

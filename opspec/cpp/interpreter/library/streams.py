@@ -30,6 +30,16 @@ builtin("fprintf", "zs*")(lambda m, *args: None)
 builtin(".str", "z")(lambda m, stream: string(m, bytes([c.value & 255 for c in stream.items])))
 
 
+builtin(".clear", "z")(lambda m, stream: None)  # of its error flags, not of its text
+
+
+@builtin(".str", "zs")
+def _empty(m: Machine, stream: Container, text: Value) -> None:
+    if text_in(m, text):
+        raise unsupported("giving a stream any text but an empty one", "write it with `<<`")
+    stream.items.clear()
+
+
 @builtin("operator<<", "zs", "zn")
 def _put(m: Machine, stream: Container, value: Value) -> Value:
     if isinstance(value, Number) and "char" not in value.type.name:

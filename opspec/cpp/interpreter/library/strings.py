@@ -6,6 +6,7 @@ from functools import partial
 
 from opspec.cpp.interpreter.convert import c_string, construct, string
 from opspec.cpp.interpreter.library.registry import NAMES, builtin
+from opspec.cpp.interpreter.library.sequences import SUBSTRING
 from opspec.cpp.interpreter.machine import Machine
 from opspec.cpp.interpreter.numbers import COMPARISONS, as_type
 from opspec.cpp.interpreter.types import CHAR, DOUBLE, FLOAT, INT, LONG, SIZE, STRING, Type
@@ -48,10 +49,7 @@ def _part(held: Container, start: Value | None, count: Value | None) -> slice:
     return slice(first, min(first + _size(count, NPOS), len(held.items)))
 
 
-@builtin(".c_str", "w")
-def _c_string(m: Machine, held: Container) -> Value:
-    m.spend(len(held.items) // 16)
-    return c_string(held)
+builtin(".c_str", "w")(c_string)
 
 
 @builtin("operator+", "ws", "sw", "wn", "nw")
@@ -95,7 +93,9 @@ def _append_many(m: Machine, held: Container, *args: Value) -> Value:
 def _substring(
     m: Machine, held: Container, start: Value | None = None, count: Value | None = None
 ) -> Value:
-    return string(m, text_in(m, held)[_part(held, start, count)])
+    part = string(m, text_in(m, held)[_part(held, start, count)])
+    part.origin = SUBSTRING
+    return part
 
 
 @builtin(".replace", "wnns")

@@ -69,6 +69,15 @@ def _conditional(arguments: list[Any]) -> Type:
     return first if isinstance(arguments[0], Value) and truth(arguments[0]) else second
 
 
+def _tuple_element(arguments: list[Any]) -> Type:
+    (held,) = types_in("tuple_element", arguments[1:], 1)
+    index = arguments[0].get() if isinstance(arguments[0], Number) else -1
+    if held.kind != "tuple" or index not in range(len(held.args)):
+        raise unsupported(f"this `std::tuple_element` of `{held}`")
+    part: Type = held.args[int(index)]
+    return part
+
+
 def _enabled(arguments: list[Any]) -> Type:
     if not (arguments and isinstance(arguments[0], Value) and truth(arguments[0])):
         raise Disabled(INVALID_CPP, "the condition of `std::enable_if` is false", "check the types")
@@ -95,6 +104,7 @@ for _member, _traits in (("value", _QUESTIONS), ("type", _TRANSFORMS)):
         _trait(_name, _member, partial(_of_one, _name, _compute))
 _trait("is_same", "value", lambda given: boolean(len(set(types_in("is_same", given, 2))) == 1))
 _trait("conditional", "type", _conditional)
+_trait("tuple_element", "type", _tuple_element)
 _trait("enable_if", "type", _enabled)
 
 

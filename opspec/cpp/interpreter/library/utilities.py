@@ -13,8 +13,16 @@ from opspec.cpp.interpreter.operators import compare
 from opspec.cpp.interpreter.ranking import rank
 from opspec.cpp.interpreter.standard import types_in
 from opspec.cpp.interpreter.types import AUTO, Type, pointer_to, vector_of
-from opspec.cpp.interpreter.values import Container, References, Value, address_of, boolean, truth
-from opspec.cpp.refusal import invalid
+from opspec.cpp.interpreter.values import (
+    Container,
+    References,
+    Value,
+    address_of,
+    boolean,
+    truth,
+    unwrapped,
+)
+from opspec.cpp.refusal import invalid, unsupported
 
 builtin("move forward as_const", "<v")(lambda m, explicit, value: value)
 builtin("invoke", "v*")(lambda m, function, *args: call_value(m, function, list(args)))
@@ -22,6 +30,8 @@ builtin("apply", "vt", "va")(lambda m, function, held: call_value(m, function, l
 
 
 def _make(name: str, m: Machine, explicit: list[Any], *args: Value) -> Value:
+    if any(unwrapped(arg) is not arg for arg in args):
+        raise unsupported(f"a `std::{name}` of references", "use pointers")
     items = [convert(m, arg, AUTO) for arg in args]
     types = types_in(name, explicit or [item.type for item in items], len(items))
     made: Value = construct(m, Type("tuple", name, types), items)
@@ -58,6 +68,34 @@ NAMES["ignore"] = _Ignore(AUTO)
 @builtin("tie", "*")
 def _tie(m: Machine, *args: Value) -> Value:
     return References(Type("tuple", "tuple", tuple(arg.type for arg in args)), list(args))
+
+
+class _Wrapper(ClassScope):
+    def accepts(self, m: Machine, type_: Type, args: list[Value], braced: bool) -> bool:
+        return len(args) == 1 and args[0].type == type_.element
+
+    def construct(self, m: Machine, type_: Type, args: list[Value], braces: Any = None) -> Value:
+        if not self.accepts(m, type_, args, False):
+            return super().construct(m, type_, args)
+        return References(type_, list(args))
+
+
+_WRAPPER = _Wrapper(None)
+
+
+def _wrapper_type(m: Machine, given: list[Any]) -> Type:
+    name = "reference_wrapper"
+    return Type("class", name, types_in(name, given, 1), scope=_WRAPPER)
+
+
+NAMES["reference_wrapper"] = Template("reference_wrapper", _wrapper_type)
+builtin(".get", "r")(lambda m, wrapper: unwrapped(wrapper))
+
+
+@builtin("ref cref", "v")
+def _wrap(m: Machine, value: Value) -> Value:
+    target = unwrapped(value)
+    return References(_wrapper_type(m, [target.type]), [target])
 
 
 @builtin("exchange", "vv")
