@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from opspec.facts.dtypes import dtype_named
 from opspec.facts.formats import format_named
@@ -23,7 +24,7 @@ from opspec.phrases import closest, counted, listed
 from opspec.rules.definitions import INVALID_MSOPGEN
 from opspec.settings import DEFAULT_FLAGS, in_force
 from opspec.spec.attrs import attr_value
-from opspec.spec.document import Document, Node
+from opspec.spec.document import Document, GiveUp, Node
 from opspec.spec.names import described, first_of_each, report_unknown_value, suggest
 from opspec.spec.parsing import parse
 from opspec.tree import Tree, UnreadableFile
@@ -63,13 +64,14 @@ def read_msopgen(path: str, socs: Sequence[str], tree: Tree) -> Reading:
     # JSON is YAML once its tabs are gone, and the YAML reader knows where each value lies.
     document = Document(path)
     ops = []
-    for entry in parse(document, text.replace("\t", " ")).one_or_many():
-        before = len(document.findings)
-        op = _op(entry, socs or [ANY_SOC])
-        faults = document.findings[before:]
-        document.findings[before:] = [fault._replace(op=op.name or None) for fault in faults]
-        if not faults and not entry.damaged:
-            ops.append(op)
+    with suppress(GiveUp):
+        for entry in parse(document, text.replace("\t", " ")).one_or_many():
+            before = len(document.findings)
+            op = _op(entry, socs or [ANY_SOC])
+            faults = document.findings[before:]
+            document.findings[before:] = [fault._replace(op=op.name or None) for fault in faults]
+            if not faults and not entry.damaged:
+                ops.append(op)
     return Reading(tuple(ops), tuple(document.findings))
 
 
@@ -202,8 +204,10 @@ def _default(node: Node, kind: str) -> AttrValue | None:
     if kind == "int" and (dtype := dtype_named(node.value)):
         return attr_value(parse(node.document, dtype), kind)
     inner = Document(node.document.path)
-    value = parse(inner, node.value.replace("{", "[").replace("}", "]"))
-    result = attr_value(value, kind) if value and value.value is not None else None
+    result = None
+    with suppress(GiveUp):
+        value = parse(inner, node.value.replace("{", "[").replace("}", "]"))
+        result = attr_value(value, kind) if value and value.value is not None else None
     if inner.findings:
         help = f"write it as a JSON value of type {kind}"
         node.report(INVALID_MSOPGEN, f"{described(node)} is not a value of type {kind}", help)

@@ -13,7 +13,7 @@ INVALID_YAML = Rule(
 SPEC_TOO_LARGE = Rule(
     "spec-too-large",
     "error",
-    "A spec is past a limit on size, nesting, aliases, tensors or rows.",
+    "A spec is past a limit on size, nesting, aliases, tensors, rows or faults.",
     "The limits lie far above any real operator, so passing one points to a mistake, such as a "
     "product of variables that were meant to vary together.",
     example="types: {A: [...], B: [...], C: [...], D: [...]}    # 30 dtypes each: 810,000 rows",

@@ -1,9 +1,16 @@
 """A YAML document as a tree of nodes that know their place and can be faulted."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NoReturn
 
 from opspec.findings import Finding, Related, Rule, Span
+from opspec.rules.spec import SPEC_TOO_LARGE
+
+MAX_FINDINGS = 500
+
+
+class GiveUp(Exception):
+    """Nothing more can be made of a document. Its last finding says why."""
 
 
 class Document:
@@ -11,6 +18,16 @@ class Document:
         self.path = path
         self.findings: list[Finding] = []
         self.has_numbers_beyond_json = False  # inf, NaN, or wider than 64 bits
+
+    def add(self, finding: Finding) -> None:
+        self.findings.append(finding)
+        if len(self.findings) == MAX_FINDINGS:
+            message = f"reading stopped after {MAX_FINDINGS} faults"
+            self.give_up(SPEC_TOO_LARGE.at(finding.span, message, "mend those above first"))
+
+    def give_up(self, finding: Finding) -> NoReturn:
+        self.findings.append(finding)
+        raise GiveUp
 
 
 class Node:
@@ -88,7 +105,7 @@ class Node:
         related: tuple[Related, ...] = (),
     ) -> None:
         span = self.key_span if at_key else self.span
-        self.document.findings.append(
+        self.document.add(
             rule.at(span, message, help, label=self.place, replacement=replacement, related=related)
         )
 

@@ -11,7 +11,7 @@ import yaml
 from opspec.findings import Finding, Related, Span, span_at
 from opspec.limits import MAX_NESTING
 from opspec.rules.spec import DUPLICATE_KEY, INVALID_YAML, SPEC_TOO_LARGE
-from opspec.spec.document import ABSENT, Document, Node
+from opspec.spec.document import Document, Node
 
 MAX_NODES = 250_000  # with aliases expanded
 
@@ -45,21 +45,12 @@ def _plain_scalar(text: str) -> Any:
     return int(text) if number[1] else int(text, 0) if number[2] else float(text)
 
 
-class _Refusal(Exception):
-    """Nothing more can be made of the text."""
-
-    def __init__(self, finding: Finding) -> None:
-        self.finding = finding
-
-
 def parse(document: Document, text: str) -> Node:
-    """The document's root, which is absent after a finding if the text cannot be read."""
+    """The document's root. Raises GiveUp if the text cannot be read."""
     try:
         return _Builder(document, "\ufffd" in text).build(
             iter(yaml.CBaseLoader(text).get_event, None)
         )
-    except _Refusal as refusal:
-        finding = refusal.finding
     except yaml.MarkedYAMLError as error:
         finding = _syntax_finding(document.path, text, error)
     except yaml.reader.ReaderError as error:
@@ -69,8 +60,7 @@ def parse(document: Document, text: str) -> Node:
             "YAML does not allow this control character",
             "remove it, and save the file as UTF-8",
         )
-    document.findings.append(finding)
-    return ABSENT
+    document.give_up(finding)
 
 
 class _Builder:
@@ -108,7 +98,9 @@ class _Builder:
                 self._refuse(event, "the file holds a second document", "give each op its own file")
         if root is None:
             start = Span(self.document.path, 1, 1)
-            raise _Refusal(INVALID_YAML.at(start, "the file is empty", "start it with `opspec: 1`"))
+            self.document.give_up(
+                INVALID_YAML.at(start, "the file is empty", "start it with `opspec: 1`")
+            )
         return root
 
     def _node(self, event: Any, key: Any, parent: Node | None, depth: int) -> Node:
@@ -120,7 +112,7 @@ class _Builder:
                 f"{MAX_NODES:,} values once its aliases are expanded"
             )
             help = "look for unclosed brackets, or aliases that repeat other aliases"
-            raise _Refusal(SPEC_TOO_LARGE.at(node.span, message, help))
+            self.document.give_up(SPEC_TOO_LARGE.at(node.span, message, help))
         if type(event) is not yaml.ScalarEvent:
             node.value = _STARTS[type(event)]()
         else:
@@ -153,12 +145,15 @@ class _Builder:
         return node
 
     def _copy(self, original: Node, key: Any, parent: Node | None, depth: int) -> None:
+        self.count += len(original.text) // 64  # or one long text could stand for gigabytes
         copy = self._node(original.source, key, parent, depth)
         for child in original.children.values():
             self._copy(child, child.key, copy, depth + 1)
 
     def _refuse(self, event: Any, message: str, help: str) -> NoReturn:
-        raise _Refusal(INVALID_YAML.at(Node(self.document, event, None, None).span, message, help))
+        self.document.give_up(
+            INVALID_YAML.at(Node(self.document, event, None, None).span, message, help)
+        )
 
 
 def _report_duplicate(first: Node, second: Node) -> None:

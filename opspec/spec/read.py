@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
 
 from opspec.checks import check_op, setting_fault, unknown_soc
 from opspec.config import Config
@@ -12,7 +13,7 @@ from opspec.rules.definitions import INVALID_SETTING
 from opspec.rules.spec import INVALID_REFERENCE, MISSING_KEY, SPEC_TOO_LARGE, UNSUPPORTED_VERSION
 from opspec.settings import DEFAULT_FLAGS, FLAGS, in_force
 from opspec.spec.attrs import read_attrs
-from opspec.spec.document import Document, Node
+from opspec.spec.document import Document, GiveUp, Node
 from opspec.spec.example import read_example
 from opspec.spec.names import first_of_each, suggest
 from opspec.spec.overrides import (
@@ -46,10 +47,12 @@ def read_spec(path: str, config: Config, tree: Tree = DISK) -> Reading:
 
 def read_spec_text(path: str, text: str, extra_socs: Collection[str] = ()) -> Reading:
     document = Document(path)
-    spec = parse(document, text)
-    if spec and _is_readable(spec):
+    op = None
+    with suppress(GiveUp):
+        spec = parse(document, text)
+        _check_readable(spec)
         check_schema(spec)
-    op = _op(spec, extra_socs) if spec else None
+        op = _op(spec, extra_socs) if spec else None
     if op and not document.findings:
         return Reading((op,))
     if op:
@@ -65,17 +68,17 @@ def read_spec_text(path: str, text: str, extra_socs: Collection[str] = ()) -> Re
     return Reading(findings=tuple(findings.values()))
 
 
-def _is_readable(spec: Node) -> bool:
+def _check_readable(spec: Node) -> None:
     version = spec["opspec"]
     if type(version.value) is int and version.value != FORMAT_VERSION:
         message = f"this opspec reads format {FORMAT_VERSION}, not {version.value}"
-        version.report(UNSUPPORTED_VERSION, message, "upgrade opspec, or write `opspec: 1`")
-        spec.reject()
-    elif len(spec["inputs"].children) + len(spec["outputs"].children) > MAX_TENSORS:
-        help = "for a list of tensors, use one with `dynamic: true`"
-        spec.report(SPEC_TOO_LARGE, f"the op has more than {MAX_TENSORS} tensors", help)
-        spec.reject()
-    return bool(spec)
+        help = "upgrade opspec, or write `opspec: 1`"
+        spec.document.give_up(UNSUPPORTED_VERSION.at(version.span, message, help))
+    tensors = len(spec["inputs"].children) + len(spec["outputs"].children)
+    if max(tensors, len(spec["attrs"].children)) > MAX_TENSORS:
+        message = f"the op has more than {MAX_TENSORS} tensors or attributes"
+        help = "for many alike, use one `dynamic` tensor or one list attribute"
+        spec.document.give_up(SPEC_TOO_LARGE.at(spec.span, message, help))
 
 
 def _op(spec: Node, extra_socs: Collection[str]) -> Op:
@@ -112,7 +115,7 @@ def _targets(spec: Node, name: str, fallback: bool, extra: Collection[str]) -> d
     socs = first_of_each(spec["socs"], "SoC")
     for soc, node in list(socs.items()):
         if finding := unknown_soc(soc, node.span, extra):
-            spec.document.findings.append(finding)
+            spec.document.add(finding)
             node.reject()
             del socs[soc]
     check_scopes(spec, socs)

@@ -11,10 +11,10 @@ from opspec.facts.formats import format_named
 from opspec.facts.opdef import attr_type_named
 from opspec.phrases import closest, listed
 from opspec.rules.spec import EMPTY_VARIABLE, INVALID_VALUE, MISSING_KEY, UNKNOWN_KEY
-from opspec.spec.document import ABSENT, Node
+from opspec.spec.document import ABSENT, MAX_FINDINGS, Node
 from opspec.spec.names import described, report_unknown_value, suggest
 
-_MOST_ERRORS = 2000
+_MOST_ERRORS = 4 * MAX_FINDINGS  # several may be about one value
 _TYPE_WORDS = {
     "array": "a list",
     "boolean": "true or false",

@@ -187,6 +187,7 @@ def test_files_as_people_save_them_are_clean(findings, content):
         (f"{GOOD}summary: 算子的说明\n".encode("gbk"), "UTF-8"),
         (b"", "empty"),
         (b"- a\n", "mapping"),
+        (b"a: &a " + b"x" * 10**6 + b"\nb: [" + b"*a, " * 100 + b"]", "aliases"),
         (b"opspec: 1\nop: " + b"[" * 100_000, "nest"),
         (b"opspec: 1\nop: &a [*a]\n", "alias"),
         (
@@ -201,6 +202,12 @@ def test_files_as_people_save_them_are_clean(findings, content):
 def test_what_cannot_be_read_names_the_cause(findings, content, cause):
     (finding,) = findings(content)
     assert cause in finding["message"]
+
+
+def test_reading_stops_in_a_file_of_nothing_but_faults(findings):
+    found = findings(GOOD + "".join(f"key{number}: 1\n" for number in range(5000)))
+    assert [finding["rule"] for finding in found].count("spec-too-large") == 1
+    assert len(found) == 501
 
 
 def test_the_full_report_underlines_the_word_and_shows_the_repair(opspec, write):
