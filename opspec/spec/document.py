@@ -1,7 +1,7 @@
 """A YAML document as a tree of nodes that know their place and can be faulted."""
 
 from collections.abc import Iterator
-from typing import Any, NoReturn
+from typing import Any
 
 from opspec.findings import Finding, Related, Rule, Span
 from opspec.rules.spec import SPEC_TOO_LARGE
@@ -23,11 +23,11 @@ class Document:
         self.findings.append(finding)
         if len(self.findings) == MAX_FINDINGS:
             message = f"reading stopped after {MAX_FINDINGS} faults"
-            self.give_up(SPEC_TOO_LARGE.at(finding.span, message, "mend those above first"))
+            raise self.give_up(SPEC_TOO_LARGE.at(finding.span, message, "mend those above first"))
 
-    def give_up(self, finding: Finding) -> NoReturn:
+    def give_up(self, finding: Finding) -> GiveUp:
         self.findings.append(finding)
-        raise GiveUp
+        return GiveUp()
 
 
 class Node:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NoReturn
@@ -60,7 +61,7 @@ def parse(document: Document, text: str) -> Node:
             "YAML does not allow this control character",
             "remove it, and save the file as UTF-8",
         )
-    document.give_up(finding)
+    raise document.give_up(finding)
 
 
 class _Builder:
@@ -98,7 +99,7 @@ class _Builder:
                 self._refuse(event, "the file holds a second document", "give each op its own file")
         if root is None:
             start = Span(self.document.path, 1, 1)
-            self.document.give_up(
+            raise self.document.give_up(
                 INVALID_YAML.at(start, "the file is empty", "start it with `opspec: 1`")
             )
         return root
@@ -112,7 +113,7 @@ class _Builder:
                 f"{MAX_NODES:,} values once its aliases are expanded"
             )
             help = "look for unclosed brackets, or aliases that repeat other aliases"
-            self.document.give_up(SPEC_TOO_LARGE.at(node.span, message, help))
+            raise self.document.give_up(SPEC_TOO_LARGE.at(node.span, message, help))
         if type(event) is not yaml.ScalarEvent:
             node.value = _STARTS[type(event)]()
         else:
@@ -151,7 +152,7 @@ class _Builder:
             self._copy(child, child.key, copy, depth + 1)
 
     def _refuse(self, event: Any, message: str, help: str) -> NoReturn:
-        self.document.give_up(
+        raise self.document.give_up(
             INVALID_YAML.at(Node(self.document, event, None, None).span, message, help)
         )
 
@@ -177,12 +178,14 @@ def _syntax_finding(path: str, text: str, error: Any) -> Finding:
 
     here = span(error.problem_mark)
     start = span(error.context_mark) if error.context_mark else here
-    nearby = lines[start.line - 1] + lines[here.line - 1]
+    nearby = "\n".join(lines[max(min(start.line, here.line) - 2, 0) : here.line][-20:])
     message = str(error.problem).replace("did not find expected", "expected")
     help = "check the brackets, quotes and indentation; text that holds `: ` or ` #` needs quotes"
     if "\t" in lines[here.line - 1][: here.column]:
         message, help = "a tab indents this line", "indent with spaces: YAML forbids tabs"
     elif wide := re.search("[：，【】“”\u3000\xa0]", re.sub("#.*", "", nearby)):
-        help = f"replace `{wide[0]}` (U+{ord(wide[0]):04X}) with its ASCII form"
+        help = (
+            f"replace the {unicodedata.name(wide[0]).lower()} here or just above with plain ASCII"
+        )
     related = [Related(start, str(error.context))] if start.line != here.line else []
     return INVALID_YAML.at(here, message, help, related=related)

@@ -73,12 +73,12 @@ def _check_readable(spec: Node) -> None:
     if type(version.value) is int and version.value != FORMAT_VERSION:
         message = f"this opspec reads format {FORMAT_VERSION}, not {version.value}"
         help = "upgrade opspec, or write `opspec: 1`"
-        spec.document.give_up(UNSUPPORTED_VERSION.at(version.span, message, help))
+        raise spec.document.give_up(UNSUPPORTED_VERSION.at(version.span, message, help))
     tensors = len(spec["inputs"].children) + len(spec["outputs"].children)
     if max(tensors, len(spec["attrs"].children)) > MAX_TENSORS:
         message = f"the op has more than {MAX_TENSORS} tensors or attributes"
         help = "for many alike, use one `dynamic` tensor or one list attribute"
-        spec.document.give_up(SPEC_TOO_LARGE.at(spec.span, message, help))
+        raise spec.document.give_up(SPEC_TOO_LARGE.at(spec.span, message, help))
 
 
 def _op(spec: Node, extra_socs: Collection[str]) -> Op:

@@ -39,7 +39,7 @@ _OTHER_KEYS = {
 _BOOLEAN_WORDS = {"yes": "true", "on": "true", "y": "true", "no": "false", "off": "false"}
 _BOOLEAN_WORDS |= {"n": "false", "true": "true", "false": "false", "1": "true", "0": "false"}
 _FORMS = {
-    "name": "use letters, digits and `_`, and do not start with a digit",
+    "name": "use ASCII letters, digits and `_`, and do not start with a digit",
     "variable": "a variable's name starts with a capital, such as `T`",
     "SoC": "write one table name for each entry, such as `[ascend910b, ascend950]`",
     "C++ name": "write a function's name, such as `optiling::TilingFunc`",

@@ -112,6 +112,7 @@ MISTAKES = [
         "I:",
     ),
     (TYPES, "types: {columns: [T, I], rows: [[int8]]}\n", "invalid-value", "[int8]", "T and I"),
+    ("op: Gather", "op： Gather", "invalid-yaml", "socs", "fullwidth colon"),
     ("  I: [", "\tI: [", "invalid-yaml", "\tI", "spaces"),
     ("op: Gather", "op: !!python/name:os.system Gather", "invalid-yaml", "!!", "tag"),
     ("example:", "---\nexample:", "invalid-yaml", "---", "own file"),
