@@ -1,6 +1,6 @@
 """Making a binary.json agree with the spec. Entries that need no change keep every byte."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from opspec.companions.binary_json import BinaryJson
@@ -8,14 +8,16 @@ from opspec.companions.coverage import coverage
 from opspec.companions.json_text import extent_of
 from opspec.companions.locate import soc_of
 from opspec.emit.binary_json import Json, digest, entries
+from opspec.findings import Finding, Span
 from opspec.generation.entry_shapes import with_attrs, with_tensors
 from opspec.generation.json_edits import Restyler, same
 from opspec.generation.losses import Loss
 from opspec.generation.mending import Mended, Task
 from opspec.generation.new_entries import new_entries
-from opspec.model import Target
+from opspec.model import Op, Target
 from opspec.phrases import listed
 from opspec.rules import companions as rules
+from opspec.rules.generation import EDIT_BY_HAND
 
 _TENSOR_RULES = (rules.BINARY_TENSORS, rules.BINARY_INDEX, rules.BINARY_PARAM_TYPE)
 _ATTR_RULES = (rules.BINARY_ATTR_SET, rules.BINARY_ATTR_ORDER, rules.BINARY_ATTR_TYPE)
@@ -36,6 +38,42 @@ def mend_binary(file: BinaryJson, task: Task) -> Mended:
     if task.has(rules.BINARY_ROW_EXTRA) and task.may_remove:
         return _pruned(file, target)
     return Mended(text)
+
+
+def unextended(file: BinaryJson, op: Op, before: Op) -> Iterator[Finding]:
+    """Warns of a file that this change bears on, but whose rows `validate` cannot judge."""
+    path = file.source.path
+    soc = soc_of(path) or ""
+    target, old = op.targets.get(soc), before.targets.get(soc)
+    if target is None:
+        shared = op.targets.keys() & before.targets.keys()
+        if soc in op.conditional_socs and any(op.targets[s] != before.targets[s] for s in shared):
+            yield EDIT_BY_HAND.at(
+                Span(path),
+                f"{soc} is registered under an #if, so {path} was not checked against this change",
+                "if that SoC shares the tensors that changed, edit its entries too",
+                soc=soc,
+            )
+        return
+    if not file.has_own_keys:
+        return
+    missing, spare = coverage(file.entries, target)
+    rows, old_rows = target.rows, set(old.rows if old else ())
+    help = f"give it an entry for each new row on {soc}, with the key that the op computes"
+    if old is None:
+        action = "tell whether this copy of another SoC's file fits"
+    elif any(rows[row] not in old_rows for row in missing):
+        action = "extend it"
+    elif spare and not old_rows.issubset(rows):
+        action, help = "tell which entries are now spare", "delete those of the rows that went"
+    else:
+        return
+    yield EDIT_BY_HAND.at(
+        file.span("op_list", 0, "simplified_key") if old else Span(path),
+        f"{path} has its own `simplified_key` strings, so opspec cannot {action}",
+        help,
+        soc=soc,
+    )
 
 
 def _reshaped(file: BinaryJson, task: Task, target: Target) -> Mended:

@@ -78,7 +78,7 @@ def _text(kind: Kind, path: str, model: Any, op: Op, before: Op, space: Workspac
     if model:
         old = before.targets[str(soc_of(model.source.path))]
         task = Task(op, replace(before, targets={target.soc: old}), (), may_remove=True)
-        outcome = mended(kind, kind.parse(Source(path, model.source.text)), task, space)
+        outcome = mended(kind, kind.parse(Source(path, model.source.text)), task, space.config)
         if outcome.text is not None and not outcome.left:
             return outcome.text
     if kind == KEY:

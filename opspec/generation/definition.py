@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 from opspec.companions.drift.spec_cpp import check_spec_against_cpp
@@ -16,11 +17,12 @@ from opspec.generation.config_edits import NotInPlace
 from opspec.generation.demands import demands, ports
 from opspec.generation.edits import Edit, applied, encoded
 from opspec.generation.list_edits import Approach, list_edits
-from opspec.generation.losses import Loss, model_losses, text_losses
+from opspec.generation.losses import MOVE_IT, Loss, model_losses, text_losses
 from opspec.generation.rewrite import rewritten, unused_constants
 from opspec.generation.syntax import Syntax
 from opspec.generation.workspace import Refusal, Workspace
 from opspec.model import Op, Target
+from opspec.tree import Tree
 
 _BY_HAND = "make this change by hand; `opspec validate` lists what differs"
 
@@ -37,7 +39,7 @@ class _Draft:
 
     def __init__(self, file: _File, data: bytes) -> None:
         self.file, self.data = file, data
-        self._tree = file.space.tree_with(file.path, data)
+        self._tree = Tree({file.path: data})
         self.reading = read_cpp(file.path, file.space.config, self._tree, file.includes)
         self.op = next((op for op in self.reading.ops if op.name == file.op_name), None)
 
@@ -76,7 +78,7 @@ class Changed(NamedTuple):
 
 def changed_definition(spec: Op, cpp: Op, includes: Sequence[str], space: Workspace) -> Changed:
     path = cpp.span.path
-    original = _Draft(_File(path, spec.name, space, includes), space.tree.read(path))
+    original = _Draft(_File(path, spec.name, space, includes), space.tree_for(path).read(path))
     goal = goal_of(spec, cpp)
     if original.op is None:
         raise Refusal(cpp.span, f"{spec.name} is not defined in this file alone", _BY_HAND)
@@ -107,9 +109,9 @@ def _in_place(draft: _Draft, goal: Op) -> Iterator[_Draft]:
         draft.model()
     except NotInPlace:
         return
-    for approach in Approach:
+    for unfold, approach in product((False, True), Approach):
         with suppress(NotInPlace):
-            yield _with_new_socs(_with_lists(draft, goal, approach), goal)
+            yield _with_new_socs(_with_lists(draft, goal, approach, unfold), goal)
 
 
 def _differs_only_in_lists_and_socs(old: Op, new: Op) -> bool:
@@ -128,7 +130,7 @@ def _differs_only_in_lists_and_socs(old: Op, new: Op) -> bool:
     )
 
 
-def _with_lists(draft: _Draft, goal: Op, approach: Approach) -> _Draft:
+def _with_lists(draft: _Draft, goal: Op, approach: Approach, unfold: bool) -> _Draft:
     old = draft.model().targets
     if all(target == goal.targets.get(soc, target) for soc, target in old.items()):
         return draft
@@ -136,9 +138,11 @@ def _with_lists(draft: _Draft, goal: Op, approach: Approach) -> _Draft:
         demand
         for soc, target in old.items()
         for demand in demands(
-            target, goal.targets.get(soc, target), draft.layout.lists, draft.syntax
+            target, goal.targets.get(soc, target), draft.layout.lists, draft.syntax, unfold
         )
     ]
+    if unfold and not any(demand.unfolds for demand in wanted):
+        raise NotInPlace
     edits, unmet = list_edits(wanted, draft.syntax, approach)
     return draft.edited(edits + config_edits.own_ports(draft.syntax, draft.layout, goal, unmet))
 
@@ -182,7 +186,7 @@ def _unsaid(old: Op, new: Op) -> Iterator[Loss]:
     remaining = Counter(label for _, label in new.uncarried)
     for span, label in old.uncarried:
         if not remaining[label]:
-            yield Loss(label, span)
+            yield Loss(label, span, MOVE_IT)
         remaining -= Counter([label])
     for soc in sorted(old.conditional_socs & new.targets.keys() - old.targets.keys()):
-        yield Loss(f"the #if condition on {soc}", old.span)
+        yield Loss(f"the #if condition on {soc}", old.span, "pass the `-D` that turns it on")

@@ -20,6 +20,7 @@ class Demand(NamedTuple):
     kept: list[int | None]  # for each value, the index of the old one that it continues
     site: Site | None
     counts: bool = True  # False for a list that the vendor ignores
+    unfolds: bool = False  # a DataTypeList or FormatList that becomes a list of one value per row
 
     @property
     def changes(self) -> bool:
@@ -32,9 +33,13 @@ def ports(target: Target) -> dict[tuple[Direction, str], Tensor]:
 
 
 def demands(
-    old: Target, new: Target, lists: Mapping[ListKey, ListSource], syntax: Syntax
+    old: Target, new: Target, lists: Mapping[ListKey, ListSource], syntax: Syntax, unfold: bool
 ) -> Iterator[Demand]:
-    """For two versions of a SoC that have the same tensors."""
+    """For two versions of a SoC that have the same tensors.
+
+    An axis is a DataTypeList or FormatList, which the vendor crosses with all other lists. If the
+    new rows are no such product, `unfold` turns the axes of several values into columns.
+    """
     old_ports, new_ports = ports(old), ports(new)
     keys = [ListKey(old.soc, *port, role) for port in old_ports for role in get_args(ListRole)]
     axes = [
@@ -45,25 +50,26 @@ def demands(
     ]
     # The axes vary within each row of the columns, so a column has one value per stride.
     old_stride = math.prod(len(lists[key].values) for key in axes)
-    new_stride = math.prod(len(set(getattr(new_ports[key[1:3]], key.role))) for key in axes)
+    sizes = {key: len(set(getattr(new_ports[key.direction, key.tensor], key.role))) for key in axes}
+    unfolded = {key for key in axes if unfold and sizes[key] > 1}
+    new_stride = math.prod(size for key, size in sizes.items() if key not in unfolded)
     kept_rows = alignment(_column_rows(old, axes, old_stride), _column_rows(new, axes, new_stride))
 
     old_length = len(old.rows) // old_stride
     for key in keys:
-        before, after = old_ports[key[1:3]], new_ports[key[1:3]]
+        before, after = old_ports[key.direction, key.tensor], new_ports[key.direction, key.tensor]
         values: Values | None = getattr(after, key.role)
         site = syntax.site(key, before.span.line)
         source = lists.get(key) or _ignored_list(site, syntax, old_length)
         if values is None or source is None or source.followed:
             continue
-        if key.role != "unknown_formats" and source.axis:
-            own = getattr(after, _PARALLEL_TO.get(key.role, key.role))
-            values = tuple(dict(zip(own, values, strict=False)).values())
+        leader = key._replace(role=_PARALLEL_TO.get(key.role, key.role))
+        if key.role != "unknown_formats" and source.axis and leader not in unfolded:
+            values = tuple(dict(zip(getattr(after, leader.role), values, strict=False)).values())
         elif key.role != "unknown_formats":
             values = values[::new_stride]
-        yield Demand(
-            key, source, values, _kept(source.values, values, kept_rows), site, key in lists
-        )
+        kept = _kept(source.values, values, kept_rows)
+        yield Demand(key, source, values, kept, site, key in lists, key in unfolded)
 
 
 def _column_rows(target: Target, axes: list[ListKey], stride: int) -> list[tuple[str, ...]]:

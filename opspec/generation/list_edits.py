@@ -62,7 +62,9 @@ def list_edits(demands: Sequence[Demand], syntax: Syntax, approach: Approach) ->
             restated.append((demand.site, demand))
         else:
             unmet.append(demand.key)
-    return ListEdits([*edits.values(), *_site_edits(restated, syntax)], unmet)
+    methods = {demand.site.method for demand in chosen if demand.unfolds and demand.site}
+    renames = (Edit(*range_of(name), text_of(name).removesuffix(b"List")) for name in methods)
+    return ListEdits([*edits.values(), *_site_edits(restated, syntax), *renames], unmet)
 
 
 def _needs(demand: Demand, syntax: Syntax, approach: Approach) -> dict[Range, object] | None:

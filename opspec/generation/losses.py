@@ -12,6 +12,7 @@ from opspec.generation.syntax import Syntax, text_of
 from opspec.model import Op, Row, Target, Tensor
 from opspec.phrases import counted, listed
 
+MOVE_IT = "move it out of the code that changes, or make the change by hand"
 _MOST_SHOWN = 20
 _MESSAGE = re.compile(rb"(?:std::)?\w*(?:printf|puts|cout|cerr|assert|LOG|CHECK)")
 _DIRECTIVE = re.compile(rb"^[ \t]*+(#[ \t]*+(?:if|el|define|pragma|include)[^\r\n]*)", re.MULTILINE)
@@ -20,6 +21,7 @@ _DIRECTIVE = re.compile(rb"^[ \t]*+(#[ \t]*+(?:if|el|define|pragma|include)[^\r\
 class Loss(NamedTuple):
     what: str  # follows "remove"
     span: Span
+    instead: str = "put it in the spec"  # how to keep it
     related: tuple[Related, ...] = ()
 
 
@@ -73,7 +75,7 @@ def text_losses(path: str, before: bytes, after: bytes) -> Iterator[Loss]:
                 spans.append(_span(path, before, start, start + len(text)))
         if spans:
             others = tuple(Related(span, "and this") for span in spans[1:_MOST_SHOWN])
-            yield Loss(counted(len(spans), noun), spans[0], others)
+            yield Loss(counted(len(spans), noun), spans[0], MOVE_IT, others)
 
 
 def _asides(data: bytes) -> dict[str, dict[int, bytes]]:

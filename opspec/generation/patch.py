@@ -8,6 +8,7 @@ from difflib import Match, SequenceMatcher
 
 from opspec.generation.edits import common_length
 from opspec.generation.workspace import Change
+from opspec.paths import is_within
 
 Lines = list[bytes]
 _MOST_PAIRS = 40_000  # of lines to compare closely; a larger part is shown as replaced whole
@@ -22,7 +23,8 @@ def patch(changes: Iterable[Change]) -> bytes:
 
 
 def _diff(change: Change) -> Iterator[bytes]:
-    path = os.fsencode(change.path.replace(os.sep, "/").lstrip("/"))
+    name = os.path.relpath(change.path) if is_within(change.path, ".") else change.path
+    path = os.fsencode(name.replace(os.sep, "/").lstrip("/"))
     old, new = (io.BytesIO(data or b"").readlines() for data in (change.before, change.after))
     yield b"--- %s\n" % (b"/dev/null" if change.before is None else b"a/" + path)
     yield b"+++ %s\n" % (b"/dev/null" if change.after is None else b"b/" + path)

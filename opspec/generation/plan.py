@@ -1,37 +1,35 @@
 """Working out every change to one op folder, with nothing written."""
 
 import codecs
-import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+import os
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from opspec.companions.binary_json import BinaryJson
-from opspec.companions.coverage import coverage
 from opspec.companions.drift.readme import check_readme
 from opspec.companions.drift.spec_cpp import check_spec_against_cpp
-from opspec.companions.folder import Companions, read_companions
-from opspec.companions.locate import soc_of
-from opspec.findings import Finding, Span
-from opspec.generation.acceptance import Acceptance
+from opspec.companions.folder import Companions
+from opspec.companions.locate import is_named_after
+from opspec.companions.source import read_source
+from opspec.findings import Finding, Rule, Span
+from opspec.generation.binary_edits import unextended
 from opspec.generation.companions import BINARY, KINDS, PROTO, Kind, faults, mended
 from opspec.generation.creation import absent_files
 from opspec.generation.definition import changed_definition, goal_of, new_definition
 from opspec.generation.edits import encoded
 from opspec.generation.losses import Loss
 from opspec.generation.mending import Task
+from opspec.generation.survey import Survey
 from opspec.generation.workspace import Change, Refusal, Workspace
 from opspec.model import snake_case
 from opspec.paths import join
 from opspec.phrases import listed
 from opspec.project.loading import Definition
-from opspec.project.sources import candidates, kind_by_suffix
 from opspec.rules.companions import PROTO_DEFAULT, PROTO_OPTIONALITY
 from opspec.rules.generation import EDIT_BY_HAND, NEEDS_FORCE, REMOVED, SETTLED_BY_SPEC
 from opspec.tree import DISK, UnreadableFile
 
 _SEEN_BY_CALLERS = {PROTO_DEFAULT.name, PROTO_OPTIONALITY.name}
-_FORCE_HELP = "put it in the spec or move it elsewhere, or pass `--force` to remove it"
 
 
 class Options(NamedTuple):
@@ -45,9 +43,10 @@ class Plan(NamedTuple):
 
 
 def plan_folder(definitions: Sequence[Definition], space: Workspace, options: Options) -> Plan:
+    survey = Survey(definitions, space.config)
     findings: list[Finding] = []
     for definition in definitions:
-        planner = _Planner(definition, space, options)
+        planner = _Planner(definition, survey, space, options)
         try:
             planner.plan()
         except Refusal as refusal:
@@ -59,11 +58,12 @@ def plan_folder(definitions: Sequence[Definition], space: Workspace, options: Op
 
 
 class _Planner:
-    def __init__(self, definition: Definition, space: Workspace, options: Options) -> None:
+    def __init__(
+        self, definition: Definition, survey: Survey, space: Workspace, options: Options
+    ) -> None:
         self._spec, self._cpp = definition.op, definition.cpp
         self._includes = definition.includes
-        self._space, self._options = space, options
-        self._acceptance = Acceptance(definition, space.config)
+        self._survey, self._space, self._options = survey, space, options
         self._off = space.config.generate_off
         self._before = self._cpp or self._spec
         # A spec cannot say that a SoC is under an #if, but the C++ beside it can.
@@ -72,34 +72,36 @@ class _Planner:
         self.findings: list[Finding] = []
 
     def plan(self) -> None:
-        is_new = self._cpp is None and not self._cpp_files()
         if "def" not in self._off:
             self._plan_definition()
-        companions = self._companions()
+        companions = self._survey.companions(self._op.name)
         self._report_unreadable(companions)
-        everything = {kind.name for kind in KINDS} - self._off if is_new else set()
-        asked = everything.union(self._options.create)
-        created = list(absent_files(self._op, self._before, companions, asked, self._space))
-        for kind in KINDS:
-            for file in kind.files(companions) if kind.name not in self._off else ():
+        kinds = [kind for kind in KINDS if kind.name not in self._off]
+        for kind in kinds:
+            for file in kind.files(companions):
                 self._plan_companion(kind, file)
-        for path, text in created:
+
+        is_new = self._cpp is None and not self._survey.cpp_files
+        asked = {kind.name for kind in kinds if is_new}.union(self._options.create)
+        created = dict(absent_files(self._op, self._before, companions, asked, self._space))
+        for path, text in created.items():
             self._space.plan(path, encoded(text, b"\n"))
-        if self._op.targets != self._before.targets and BINARY.name not in self._off:
-            for file in BINARY.files(self._companions()):
-                self.findings += self._own_keys(file)
+
+        if BINARY in kinds and self._op.targets != self._before.targets:
+            paths = [*(file.source.path for file in BINARY.files(companions)), *created]
+            for path in (path for path in paths if path.endswith(BINARY.suffix)):
+                if file := self._as_planned(BINARY, path):
+                    self.findings += unextended(file, self._op, self._before)
         for _, readme in companions.readmes:
-            self.findings += self._acceptance.open(check_readme(readme, self._op))
+            self.findings += self._unaccepted(check_readme(readme, self._op))
 
-    def _companions(self) -> Companions:
-        space = self._space
-        return read_companions(space.folder, [self._op], space.config, space.tree)
+    def _unaccepted(self, findings: Iterable[Finding]) -> list[Finding]:
+        return self._survey.unaccepted(findings, self._op.name)
 
-    def _cpp_files(self) -> list[str]:
-        """Those on disk in op_host/, even if opspec.toml excludes them."""
-        config = self._space.config._replace(exclude=None)
-        paths = candidates(join(self._space.folder, "op_host"), config, DISK, [])
-        return [path for path in paths if kind_by_suffix(path) == "cpp"]
+    def _as_planned(self, kind: Kind, path: str) -> Any:
+        """None for a file that is to be deleted."""
+        tree = self._space.tree_for(path)
+        return kind.parse(read_source(path, tree)) if tree.is_file(path) else None
 
     def _plan_definition(self) -> None:
         spec, cpp, space = self._spec, self._cpp, self._space
@@ -117,14 +119,21 @@ class _Planner:
                 self.findings.append(EDIT_BY_HAND.at(Span(cpp.span.path), message, help))
 
     def _require_no_definition(self, path: str) -> None:
-        name = self._spec.name
-        registers = re.compile(rb"^[^/\n]*?\bOP_ADD\s*\(\s*%s\b" % name.encode(), re.MULTILINE)
-        for other in self._cpp_files():
-            if registers.search(DISK.read(other)):
+        name, registered = self._spec.name, self._survey.registered
+        if other := registered.get(name):
+            raise Refusal(
+                Span(other),
+                f"{other} registers {name}, but no AI Core definition was read from it",
+                "pass the macros that it needs with `-D`, or take it out of `exclude`",
+            )
+        stem = os.path.splitext(self._spec.span.path)[0]
+        for old in registered.keys() - self._survey.spec_names:
+            if is_named_after(stem, old):
                 raise Refusal(
-                    Span(other),
-                    f"{other} registers {name}, but no AI Core definition was read from it",
-                    "pass the macros that it needs with `-D`, or take it out of `exclude`",
+                    self._spec.span,
+                    f"this spec is of {name}, but is named after {old} of {registered[old]}",
+                    "correct `op`, or rename the op in the C++ by hand; "
+                    f"for a second op in this folder, name its spec {snake_case(name)}.yaml",
                 )
         if not self._space.is_free(path):
             message = f"{path} exists, but does not define {name}"
@@ -133,24 +142,26 @@ class _Planner:
     def _report_unreadable(self, companions: Companions) -> None:
         suffixes = tuple(kind.suffix for kind in KINDS if kind.name not in self._off)
         own = (f for f in companions.unreadable if f.span.path.endswith(suffixes))
-        for finding in self._acceptance.open(own):
+        for finding in self._unaccepted(own):
             # A header may be sound C++ that we cannot follow, and must not hold its op up for good.
             is_header = finding.span.path.endswith(PROTO.suffix)
             self.findings.append(_by_hand(finding) if is_header else finding)
 
     def _plan_companion(self, kind: Kind, file: Any) -> None:
-        space, path = self._space, file.source.path
-        found = faults(kind, file, self._op, space)
-        if not (shown := self._acceptance.open(found)):
+        space, config, path = self._space, self._space.config, file.source.path
+        if space.is_planned(path) and not (file := self._as_planned(kind, path)):
+            return
+        found = faults(kind, file, self._op, config)
+        if not (shown := self._unaccepted(found)):
             return
         accepted = _rules(found) - _rules(shown)
-        earlier = faults(kind, file, self._before, space)
+        earlier = faults(kind, file, self._before, config)
         task = Task(self._op, self._before, (), may_remove=True)
-        outcome = mended(kind, file, task, space, accepted)
+        outcome = mended(kind, file, task, config, accepted)
         beyond_us = _rules(outcome.left)
         if outcome.losses and not self._may_remove:
             # What was amiss before this change, such as a spare kernel, does not hold it up.
-            gentle = mended(kind, file, task._replace(may_remove=False), space, accepted)
+            gentle = mended(kind, file, task._replace(may_remove=False), config, accepted)
             if _rules(gentle.left) <= _rules(earlier):
                 self.findings += map(_kept, outcome.losses)
                 outcome = gentle
@@ -161,35 +172,21 @@ class _Planner:
         if outcome.text is None:
             space.plan(path, None)
         elif outcome.text != file.source.text:
-            mark = codecs.BOM_UTF8 if space.tree.head(path, 3) == codecs.BOM_UTF8 else b""
+            mark = codecs.BOM_UTF8 if DISK.head(path, 3) == codecs.BOM_UTF8 else b""
             space.plan(path, mark + encoded(outcome.text, b"\n"))
 
-    def _own_keys(self, file: BinaryJson) -> Iterator[Finding]:
-        """`validate` cannot tell which rows such a file serves, so go by those that are new."""
-        soc = soc_of(file.source.path) or ""
-        target, old = self._op.targets.get(soc), self._before.targets.get(soc)
-        if not (file.has_own_keys and target):
-            return
-        rows, known = target.rows, set(old.rows if old else ())
-        missing = coverage(file.entries, target).missing_rows
-        if old is None or any(rows[row] not in known for row in missing):
-            path = file.source.path
-            yield EDIT_BY_HAND.at(
-                file.span("op_list", 0, "simplified_key") if old else Span(path),
-                f"{path} has its own `simplified_key` strings, so opspec cannot "
-                + ("extend it" if old else "tell whether this copy of another SoC's file fits"),
-                f"give it an entry for each new row on {soc}, with the key that the op computes",
-                soc=soc,
-            )
-
     def _report(self, losses: Sequence[Loss]) -> None:
-        for what, span, related in losses:
+        for loss in losses:
             if self._options.force:
                 help = "if that was a mistake, restore it from version control"
-                self.findings.append(REMOVED.at(Span(span.path), f"--force removes {what}", help))
+                self.findings.append(
+                    REMOVED.at(
+                        loss.span, f"--force removes {loss.what}", help, related=loss.related
+                    )
+                )
             else:
-                message = f"following the spec would remove {what}"
-                self.findings.append(NEEDS_FORCE.at(span, message, _FORCE_HELP, related=related))
+                message = f"following the spec would remove {loss.what}"
+                self.findings.append(_unforced(NEEDS_FORCE, message, loss))
                 self._may_remove = True  # so that all that `--force` would remove is shown
 
 
@@ -197,9 +194,13 @@ def _rules(findings: Iterable[Finding]) -> set[str]:
     return {finding.rule for finding in findings}
 
 
+def _unforced(rule: Rule, message: str, loss: Loss) -> Finding:
+    help = f"pass `--force` to remove it; to keep it, {loss.instead}"
+    return rule.at(loss.span, message, help, related=loss.related)
+
+
 def _kept(loss: Loss) -> Finding:
-    message = f"the spec has no place for {loss.what}, but it was kept"
-    return EDIT_BY_HAND.at(loss.span, message, _FORCE_HELP, related=loss.related)
+    return _unforced(EDIT_BY_HAND, f"the spec has no place for {loss.what}, but it was kept", loss)
 
 
 def _by_hand(finding: Finding) -> Finding:

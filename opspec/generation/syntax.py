@@ -23,19 +23,21 @@ _ROLES: dict[bytes, ListRole] = {
     b"DataTypeForBinQuery": "bin_dtypes",
     b"FormatForBinQuery": "bin_formats",
 }
+_DIRECTIONS = {b"Input": "input", b"Output": "output"}
 _NAMES = ("identifier", "field_identifier", "type_identifier")
 _DECLARATIONS = ("declaration", "field_declaration")
 _FIXED_SIZE = re.compile(rb"\barray\s*<|\[\s*\w")
 
 
 class Call(NamedTuple):
-    method: bytes
+    method: Node
     arguments: list[Node]
 
 
 class Site(NamedTuple):
     """Where a list is handed to a tensor."""
 
+    method: Node
     argument: Node
     statement: Node
     at_op_level: bool
@@ -79,10 +81,10 @@ def chain(statement: Node) -> tuple[bytes, list[Call]]:
     calls: list[Call] = []
     node = next(iter(operands(statement)), None)
     while node and node.type == "call_expression":
-        function = node.child_by_field_name("function")
-        method = function and (function.child_by_field_name("field") or function)
-        calls.append(Call(text_of(method), operands(node.child_by_field_name("arguments"))))
-        node = function and function.child_by_field_name("argument")
+        function = node.children[0]
+        method = function.child_by_field_name("field") or function
+        calls.append(Call(method, operands(node.child_by_field_name("arguments"))))
+        node = function.child_by_field_name("argument")
     return text_of(node), calls[::-1]
 
 
@@ -119,14 +121,14 @@ class Syntax:
         sites: dict[tuple[str, str, ListRole], list[Site]] = {}
         for statement in self.of_type("expression_statement"):
             receiver, calls = chain(statement)
-            if not (calls and calls[0].method in (b"Input", b"Output") and calls[0].arguments):
+            direction = _DIRECTIONS.get(text_of(calls[0].method)) if calls else None
+            if not (direction and calls[0].arguments):
                 continue
-            direction = calls[0].method.decode().lower()
             name = text_of(calls[0].arguments[0]).strip(b'"').decode(errors="replace")
             for method, arguments in calls[1:]:
-                if method in _ROLES and len(arguments) == 1:
-                    site = Site(arguments[0], statement, receiver in (b"", b"this"))
-                    sites.setdefault((direction, name, _ROLES[method]), []).append(site)
+                if (role := _ROLES.get(text_of(method))) and len(arguments) == 1:
+                    site = Site(method, arguments[0], statement, receiver in (b"", b"this"))
+                    sites.setdefault((direction, name, role), []).append(site)
         return sites
 
     @cached_property

@@ -28,14 +28,17 @@ class Refusal(Exception):
 class Workspace:
     def __init__(self, folder: str, config: Config) -> None:
         self.folder, self.config = folder, config
-        self.tree = DISK
         self._planned: dict[str, bytes | None] = {}
 
-    def tree_with(self, path: str, data: bytes) -> Tree:
-        return Tree(self._planned | {path: data})
+    def is_planned(self, path: str) -> bool:
+        return path in self._planned
 
     def is_free(self, path: str) -> bool:
-        return path not in self._planned and not os.path.lexists(path)
+        return not self.is_planned(path) and not os.path.lexists(path)
+
+    def tree_for(self, path: str) -> Tree:
+        """Shows one file as planned so far. Several ops may share it, and edit it in turn."""
+        return Tree({path: self._planned[path]}) if self.is_planned(path) else DISK
 
     def plan(self, path: str, data: bytes | None) -> None:
         real = os.path.realpath(path)
@@ -52,7 +55,6 @@ class Workspace:
                 "give the op fewer rows, or switch this kind of file off in opspec.toml",
             )
         self._planned[path] = data
-        self.tree = Tree(self._planned)
 
     def changes(self) -> list[Change]:
         changes = (
