@@ -6,11 +6,11 @@ from opspec.cases.case import Case, CaseResult
 from opspec.cases.folder import file_stems, write_folder
 from opspec.cases.manifest import CaseInput, CaseOutput, Manifest
 from opspec.errors import OpspecError
+from opspec.runner.attributes import as_typed
 from opspec.runner.call import Call, Tensors
 from opspec.runner.core import Runner
 from opspec.runner.names import members, split_member
 from opspec.runner.repeatable import seeded_globally
-from opspec.runner.summary import as_typed
 from opspec.tensors.dtypes import Array, dtype_name
 from opspec.tensors.memory import TooLarge, size_text
 

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -66,10 +67,14 @@ def _column_name(cell: str) -> str:
 
 def _records(text: str, separator: str, path: str) -> Iterator[tuple[int, list[str]]]:
     """Each record, with the line where it starts."""
-    reader = csv.reader(io.StringIO(text, None), delimiter=separator, skipinitialspace=True)
+    lines = io.StringIO(text, None).readlines()
+    read = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    reader = read(lines)
     line = 1
     try:
         for cells in reader:
+            if reader.line_num > line:  # a stray quote would swallow the rows below it unnoticed
+                list(read(map(str.rstrip, lines[line - 1 : reader.line_num]), strict=True))
             yield line, [cell.strip() for cell in cells]
             line = reader.line_num + 1
     except csv.Error as error:

@@ -20,8 +20,8 @@ from opspec.runner.arrays import Recipe, from_values
 from opspec.runner.example import Draft, Recipes
 from opspec.runner.golden import names_op
 from opspec.runner.literals import shown
-from opspec.runner.names import UnknownName, dtype_from, require_known
-from opspec.runner.rows import Rows, Slot, Unsupported, distinct
+from opspec.runner.names import UnknownName, distinct, dtype_from, require_known
+from opspec.runner.rows import Rows, Slot, Unsupported
 from opspec.tensors.shapes import Shape, shape_text
 
 _DEFAULT_RANGE = (-2, 2)
@@ -245,7 +245,8 @@ def _tolerances(
     cells: Cells, outputs: Sequence[Tensor], shapes: Shapes
 ) -> dict[str, list[Tolerance | None]]:
     def tolerance(pair: Sequence[Any] | None, atol: Any) -> Tolerance | None:
-        numbers = [*(*(pair or ()), None, None)[:2], atol]
+        rtol, ptol, *_ = *(pair or ()), None, None
+        numbers = (rtol, ptol, atol)
         if any(number is not None and not 0 <= number < math.inf for number in numbers):
             raise OpspecError("a tolerance is negative or not finite", "give numbers from 0 up")
         result = Tolerance(*(None if number is None else float(number) for number in numbers))
@@ -278,6 +279,7 @@ def _keywords(
             if any(stated := _output_shapes(cells, f"{role}_ori_shapes", tensors)):
                 original = stated
         keywords[f"{role}_ori_shapes"] = nested(tensors, original)
+        # The original formats are the plain ones, unless their own column follows.
         for column in (f"{role}_formats", f"{role}_ori_formats"):
             if any(map(any, formats := cells.names(column, shapes, "('ND', 'ND')"))):
                 keywords[column] = keywords[f"{role}_ori_formats"] = nested(tensors, formats)

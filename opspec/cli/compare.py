@@ -1,3 +1,5 @@
+"""opspec compare."""
+
 import os
 from typing import Any
 

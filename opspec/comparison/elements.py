@@ -7,7 +7,7 @@ import numpy as np
 
 from opspec.comparison.standards import RELATIVE_FLOOR, Tolerance
 from opspec.executor.casts import widen
-from opspec.tensors.dtypes import Array, dtype_name, kind_of, needs_ml_dtypes, numpy_dtype
+from opspec.tensors.dtypes import Array, dtype_name, float_limits, kind_of
 
 
 class Judged(NamedTuple):
@@ -59,10 +59,7 @@ def in_ulp(error: Array, expected: Array, dtype: str) -> Array:
     """Errors in units of the gap between neighbouring `dtype` values at `expected`."""
     if expected.dtype.kind in "iu":
         return error.astype(np.float64)
-    finfo: Any = np.finfo
-    if needs_ml_dtypes(dtype):
-        from ml_dtypes import finfo
-    limits = finfo(numpy_dtype(dtype))
+    limits = float_limits(dtype)
     _, exponent = np.frexp(np.maximum(np.abs(expected), float(limits.smallest_normal)))
     steps: Array = np.ldexp(error.astype(np.float64), limits.nmant + 1 - exponent)
     return steps

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from glob import glob
 from typing import Any, NamedTuple
 
 from opspec.cases.manifest import MANIFEST, CaseOutput, is_case_folder, read_manifest
@@ -58,8 +59,16 @@ def _below(root: str) -> Iterator[str]:
 
     for parent, names, _ in os.walk(root, onerror=refuse):
         paths = {name: os.path.join(parent, name) for name in sorted(names) if name[0] != "."}
-        names[:] = [name for name, path in paths.items() if not is_case_folder(path)]
-        yield from filter(is_case_folder, paths.values())
+        cases = {name: path for name, path in paths.items() if _is_meant_as_case(path)}
+        names[:] = [name for name in paths if name not in cases]
+        yield from cases.values()
+
+
+def _is_meant_as_case(folder: str) -> bool:
+    """A case that has lost its manifest must fail, rather than drop out of the verdict."""
+    return is_case_folder(folder) or all(
+        glob(pattern, root_dir=folder) for pattern in ("input/input_*.bin", "output/golden*.bin")
+    )
 
 
 def read_case(name: str, folder: str) -> Case:

@@ -14,6 +14,7 @@ from opspec.comparison.expected import Case, folders_around
 from opspec.comparison.sources import BUNDLES, Source, is_path, positional_names, sources_of
 from opspec.errors import OpspecError
 from opspec.phrases import counted, listed
+from opspec.runner.names import distinct
 
 Found = Source | OpspecError
 
@@ -61,14 +62,14 @@ def _names(case: Case) -> list[list[str]]:
     for index, golden in enumerate(case.goldens):
         flat = re.sub(r"\[(\d+)\]$", r"_\1", golden.name)
         stated = [_stem(golden.entry.device_file)] if golden.entry else []
-        own.append(_unique([*stated, flat, golden.name]))
+        own.append(distinct([*stated, flat, golden.name]))
         numbered = [f"output_{index}", f"output{index}", f"arr_{index}"]
         others.append([f"output_{flat}", *numbered, *["output"] * (len(case.goldens) == 1)])
     owners = Counter(name for names in own for name in names)
     claims = owners + Counter(name for names in others for name in set(names))
     return [
         [name for name in mine if owners[name] == 1]
-        + [name for name in _unique(more) if claims[name] == 1]
+        + [name for name in distinct(more) if claims[name] == 1]
         for mine, more in zip(own, others, strict=True)
     ]
 
@@ -116,7 +117,7 @@ def _place_of(case: Case, root: str, alone: bool) -> str:
 def _in_folder(case: Case, folder: str) -> list[Found]:
     reserved = _Reserved(case)
     stated = [posixpath.dirname(g.entry.device_file) for g in case.goldens if g.entry]
-    files = _files_in(folder, _unique([*_SUBFOLDERS, *stated]))
+    files = _files_in(folder, distinct([*_SUBFOLDERS, *stated]))
     free = {path: stem for path, stem in files.items() if not reserved.role(path)}
     by_stem: dict[str, list[str]] = {}
     for path, stem in free.items():
@@ -145,7 +146,7 @@ def _in_folder(case: Case, folder: str) -> list[Found]:
         if len(sources) == 1 or (sources and _all_alike(sources)):
             found.append(sources[0])
         elif sources:
-            rivals = listed(_unique(source.file or "" for source in sources))
+            rivals = listed(distinct(source.file or "" for source in sources))
             found.append(OpspecError(f"ambiguous: it could be {rivals}", "remove the stale one"))
         else:
             found.append(_missing(folder, names, free))
@@ -154,7 +155,7 @@ def _in_folder(case: Case, folder: str) -> list[Found]:
 
 def _named_like(golden_file: str, folder: str) -> list[str]:
     places = product(_SUBFOLDERS, (golden_file, posixpath.basename(golden_file)))
-    return _unique(filter(os.path.isfile, (os.path.join(folder, *place) for place in places)))
+    return distinct(filter(os.path.isfile, (os.path.join(folder, *place) for place in places)))
 
 
 def _files_in(folder: str, subfolders: Iterable[str]) -> dict[str, str]:
@@ -241,7 +242,3 @@ def _identity(path: str) -> tuple[int, int]:
 
 def _stem(file: str) -> str:
     return posixpath.splitext(posixpath.basename(file))[0]
-
-
-def _unique(items: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(items))

@@ -1,6 +1,5 @@
 """A golden and the device's output for it, loaded as two arrays of one shape or refused."""
 
-import math
 import os
 from typing import NamedTuple
 
@@ -21,9 +20,7 @@ class Wanted(NamedTuple):
     shaped: bool  # False where a raw file has left the shape open
 
 
-def load_wanted(
-    golden: Golden, actual: Source | None, dtype: str | None, shape: Shape | None
-) -> Wanted:
+def load_wanted(golden: Golden, actual: Source, dtype: str | None, shape: Shape | None) -> Wanted:
     """`dtype` and `shape` are the caller's. The other side supplies what is still unknown."""
     own_dtype = golden.dtype or dtype
     if shape is not None and golden.shape not in (None, shape):
@@ -33,7 +30,7 @@ def load_wanted(
         )
     if shape is None:
         shape = golden.shape
-    if own_dtype is None and actual is not None:
+    if own_dtype is None:
         own_dtype = actual.stated()[0]
 
     source = golden.source
@@ -87,14 +84,8 @@ def _check_bytes(file: str, wanted: Wanted) -> None:
         help = "it is padded to a multiple of 32 bytes; write only the tensor's own"
     elif size == needed - needed % 32 > 0:
         help = "it stops at the last multiple of 32 bytes, so the tail was not copied out"
-    elif (
-        size
-        and needed
-        and size % math.prod(shape) == 0
-        and size // math.prod(shape) in (1, 2, 4, 8)
-    ):
-        width = size // math.prod(shape)
-        help = f"that is {counted(width, 'byte')} for each element: is the dtype wrong?"
+    elif needed and (width := size / wanted.values.size) in (1, 2, 4, 8):
+        help = f"that is {counted(int(width), 'byte')} for each element: is the dtype wrong?"
     raise OpspecError(
         f"{'truncated' if size < needed else 'oversized'}: it has {counted(size, 'byte')}, "
         f"but {wanted.dtype} {shape_text(shape)} takes {needed:,}",

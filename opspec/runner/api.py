@@ -13,7 +13,7 @@ from opspec.project.lookup import find_ops
 from opspec.runner.choices import ShapeChoice, choices_from
 from opspec.runner.core import NO_CHOICES, Runner
 from opspec.runner.loading import ReferenceChoice
-from opspec.runner.rows import distinct
+from opspec.runner.names import distinct
 
 _MOST_RUNNERS = 256
 # A runner keeps its op alive, so the id in its key cannot come to mean another.

@@ -8,7 +8,7 @@ import numpy as np
 
 from opspec.errors import OpspecError
 from opspec.facts.dtypes import DTYPES, dtype_named
-from opspec.model import Attr, Op, float32
+from opspec.model import Attr, Op, float32, shortest_float32
 from opspec.runner.literals import literal, shown
 from opspec.runner.names import quoted, require_known
 
@@ -64,6 +64,13 @@ class Attributes:
 def names_dtype(attr: Attr) -> bool:
     """Whether its value is a dtype's number, as for `dst_type`."""
     return attr.type == "int" and (attr.default_names_dtype or "type" in attr.name.lower())
+
+
+def as_typed(value: Any) -> Any:
+    """An attribute with each float32 in its fewest digits."""
+    if isinstance(value, list):
+        return [as_typed(item) for item in value]
+    return shortest_float32(value) if isinstance(value, float) else value
 
 
 def _parsed(attr: Attr, text: str) -> Any:

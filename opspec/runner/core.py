@@ -17,9 +17,9 @@ from opspec.runner.choices import Choices
 from opspec.runner.example import Draft, draft, example_row
 from opspec.runner.given import typed_inputs
 from opspec.runner.loading import Function, ReferenceChoice, Source, load, locate
-from opspec.runner.names import dtype_from, members, require_known
+from opspec.runner.names import distinct, dtype_from, members, require_known
 from opspec.runner.reference import Reference
-from opspec.runner.rows import Rows, Slot, Unsupported, Wanted, distinct
+from opspec.runner.rows import Rows, Slot, Unsupported, Wanted
 from opspec.tensors.dtypes import Array, dtype_name, kind_of
 from opspec.tensors.memory import require_memory
 from opspec.tensors.shapes import byte_count
@@ -40,7 +40,7 @@ class Runner:
         self._choice = reference
         self._reference: Reference | None = None
         self._names = list(self.rows.inputs)
-        self._has_lists = any(tensor.presence == "dynamic" for tensor in target.inputs)
+        self._has_lists = bool(self.rows.input_lists)
         self._known_rows: dict[tuple[Any, ...], int] = {}
 
     @cached_property

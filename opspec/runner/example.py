@@ -78,8 +78,7 @@ def draft(
     example = full_example(rows, choices, values)
     main = main_template(example)
     sizes = _sizes(example, main, choices)
-    lists = [name for name, tensor in rows.inputs.items() if tensor.presence == "dynamic"]
-    shapes = grouped(choices.shapes, lists)
+    shapes = grouped(choices.shapes, rows.input_lists)
     require_known(shapes, rows.inputs, rows.op.name, "input")
     inputs: Recipes = {}
     for name, entry in example.inputs.items():

@@ -19,7 +19,7 @@ def read_inputs(
     rows: Rows, bundles: Sequence[str], singles: Sequence[tuple[str, str]], choices: Choices
 ) -> dict[str, Any]:
     """`bundles` are files of tensors by name. `singles`, each a file or a value, override them."""
-    lists = [name for name, tensor in rows.inputs.items() if tensor.presence == "dynamic"]
+    lists = rows.input_lists
 
     def dtype_for(name: str) -> str | None:
         return choices.dtypes.get(split_member(name)[0], choices.dtype)

@@ -11,8 +11,8 @@ from opspec.runner.arrays import Recipe, from_values, make
 from opspec.runner.call import Tensors
 from opspec.runner.choices import Choices
 from opspec.runner.example import is_single
-from opspec.runner.names import members, require_known, split_member
-from opspec.runner.rows import Rows, Slot, distinct
+from opspec.runner.names import distinct, members, require_known, split_member
+from opspec.runner.rows import Rows, Slot
 from opspec.tensors.dtypes import Array, dtype_name
 from opspec.tensors.memory import require_memory
 from opspec.tensors.reading import read_raw

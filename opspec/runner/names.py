@@ -1,7 +1,7 @@
 """The names that a caller uses: of tensors, attributes, sizes and dtypes."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,6 +19,10 @@ _MEMBER = re.compile(r"(.+)(?:\[([0-9]{1,6})\]|\.([0-9]{1,6}))")
 
 class UnknownName(OpspecError):
     """The definition has no tensor, attribute or size of that name."""
+
+
+def distinct(words: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(words))
 
 
 def quoted(names: Collection[str], conjunction: str = "and") -> str:

@@ -1,13 +1,13 @@
 """Finding the row that takes a call, and saying why when none does."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from opspec.errors import OpspecError
 from opspec.facts.formats import PLAIN_FORMATS
 from opspec.model import Op, Target, Tensor
 from opspec.phrases import listed
-from opspec.runner.names import quoted, require_known
+from opspec.runner.names import distinct, quoted, require_known
 from opspec.tensors.dtypes import CannotHold, require_held
 
 
@@ -29,10 +29,6 @@ class Unsupported(OpspecError):
     """The definition has no row for the call."""
 
 
-def distinct(words: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(words))
-
-
 class Rows:
     """The rows of one op on one SoC, each known by its index."""
 
@@ -40,6 +36,7 @@ class Rows:
         self.op, self.target = op, target
         self.inputs = {tensor.name: tensor for tensor in target.inputs}
         self.outputs = {tensor.name: tensor for tensor in target.outputs}
+        self.input_lists = [t.name for t in target.inputs if t.presence == "dynamic"]
         self.tensors = {Slot("input", name): tensor for name, tensor in self.inputs.items()}
         self.tensors |= {Slot("output", name): tensor for name, tensor in self.outputs.items()}
         self.all = range(len(target.tensors[0].dtypes) if target.tensors else 1)

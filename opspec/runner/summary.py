@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from opspec.model import shortest_float32
 from opspec.phrases import counted, listed
+from opspec.runner.attributes import as_typed
 from opspec.runner.call import Call, Tensors
 from opspec.runner.core import Runner
 from opspec.runner.names import flattened, members
@@ -50,13 +50,6 @@ def summarise(runner: Runner, call: Call, outputs: Tensors) -> Summary:
         results,
         runner.reference().explain_nan(call) if any(each["nan"] for each in results) else None,
     )
-
-
-def as_typed(value: Any) -> Any:
-    """An attribute with each float32 in its fewest digits."""
-    if isinstance(value, list):
-        return [as_typed(item) for item in value]
-    return shortest_float32(value) if isinstance(value, float) else value
 
 
 def summary_text(summary: Summary, colour: bool) -> str:

@@ -84,8 +84,13 @@ def finite_range(name: str) -> tuple[int | float, int | float]:
         return 0, 1
     if name in _INTEGERS:
         return np.iinfo(name).min, np.iinfo(name).max
+    limits = float_limits(name)
+    return float(limits.min), float(limits.max)
+
+
+def float_limits(name: str) -> Any:
+    """`numpy.finfo`, for bfloat16 and float8 too."""
     finfo: Any = np.finfo
     if needs_ml_dtypes(name):
         from ml_dtypes import finfo
-    limits = finfo(numpy_dtype(name))
-    return float(limits.min), float(limits.max)
+    return finfo(numpy_dtype(name))

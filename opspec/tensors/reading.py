@@ -16,7 +16,14 @@ import numpy as np
 
 from opspec.errors import OpspecError
 from opspec.phrases import listed
-from opspec.tensors.dtypes import Array, CannotHold, dtype_name, numpy_dtype, require_held
+from opspec.tensors.dtypes import (
+    Array,
+    CannotHold,
+    dtype_name,
+    needs_ml_dtypes,
+    numpy_dtype,
+    require_held,
+)
 from opspec.tensors.memory import require_memory
 from opspec.tensors.shapes import Shape, byte_count, is_shape, shape_text
 
@@ -96,13 +103,13 @@ def read_tensors(path: str) -> dict[str, Array]:
 def identified(array: Array, dtype: str | None, what: str) -> Array:
     """An array whose dtype we hold, taking nameless bytes as `dtype`."""
     if dtype_name(array.dtype).startswith("void") and array.dtype.names is None:
-        if dtype is None or numpy_dtype(dtype).itemsize != array.itemsize:
-            raise OpspecError(
-                f"{what} has {array.itemsize}-byte elements of no stated dtype, "
-                "which is how NumPy saves bfloat16 and float8",
-                "say which dtype it is with --dtype, or save it as .safetensors",
-            )
-        return array.view(numpy_dtype(dtype))
+        if dtype and needs_ml_dtypes(dtype) and numpy_dtype(dtype).itemsize == array.itemsize:
+            return array.view(numpy_dtype(dtype))
+        raise OpspecError(
+            f"{what} has {array.itemsize}-byte elements of no stated dtype, "
+            "which is how NumPy saves bfloat16 and float8" + (f", not {dtype}" if dtype else ""),
+            "say which dtype it is with --dtype, or save it as .safetensors",
+        )
     require_held(dtype_name(array.dtype), what)
     return array
 
@@ -149,10 +156,9 @@ def _npy_header(
     """Read up to the data, and check that the rest of the `size` bytes are that data."""
     from numpy.lib import format as npy
 
-    short = npy.read_magic(file) == (1, 0)
-    shape, fortran, dtype = (npy.read_array_header_1_0 if short else npy.read_array_header_2_0)(
-        file
-    )
+    is_first_version = npy.read_magic(file) == (1, 0)
+    read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+    shape, fortran, dtype = read_header(file)
     if dtype.hasobject:
         raise OpspecError(
             f"{what} holds pickled Python objects, which opspec never loads",

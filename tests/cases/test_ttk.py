@@ -134,8 +134,10 @@ def test_names_stay_inside_the_folder_and_apart(cases, tmp_path):
         ("testcase_name,api_name,tensor_dtypes\n", "cases of an API"),
         ("input_shapes,input_dtypes,input_shapes\n", "two columns `input_shapes`"),
         (table() + '"' + "x" * 200_000, "cases.csv:2: cannot read this row"),
+        (table() + '# a note, "open\n' + table({}), "cases.csv:2: cannot read this row"),
+        ('input_shapes,input_dtypes,remark\n(),f,"5 inch\n(),f,\n', "cases.csv:2: cannot read"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_file_that_is_no_case_file_is_refused(cases, content, message):
     with pytest.raises(OpspecError, match=message):

@@ -1,8 +1,10 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from opspec.cases.api import write_cases
 from opspec.cases.manifest import Tolerance
 from opspec.comparison.api import compare
 from opspec.errors import OpspecError, UsageError
@@ -191,3 +193,13 @@ def test_no_hint_without_evidence(tmp_path, case, write, values):
         write(f"out/{name}.bin", values().tobytes())
     result = compare(case("a", {"m": values(), "v": values()}, {"x": values()}), tmp_path / "out")
     assert [output.hints for output in result.failures] == [(), ()]
+
+
+def test_a_case_that_lost_its_manifest_fails(tmp_path):
+    cases = write_cases("Scale", "ascend950", tmp_path, only=["*_example"])
+    for folder in (Path(case.folder) for case in cases):
+        shutil.copy(folder / "output/golden.bin", folder / "output/output.bin")
+    assert compare(tmp_path, tmp_path)
+    (folder / "manifest.json").unlink()
+    [failure] = compare(tmp_path, tmp_path).failures
+    assert (failure.case, "no manifest.json" in failure.faults[0]) == (folder.name, True)

@@ -12,7 +12,7 @@ def follow(page, opspec, tmp_path, monkeypatch):
     monkeypatch.chdir(ROOT)
     results = []
     for line in "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).splitlines():
-        program, *args = (word.replace("/tmp/", f"{tmp_path}/") for word in shlex.split(line))
+        program, *args = (word.replace("build/", f"{tmp_path}/") for word in shlex.split(line))
         if program == "python":
             subprocess.run([sys.executable, *args], check=True)
         elif args[0] == "compare":
@@ -20,7 +20,7 @@ def follow(page, opspec, tmp_path, monkeypatch):
         else:
             assert opspec(*args).exit_code == 0
     shown = re.search(r"```text\n(.*?)```", page, re.DOTALL)[1]
-    assert shown in results[0].stdout.replace(f"{tmp_path}/", "/tmp/")
+    assert shown in results[0].stdout.replace(f"{tmp_path}/", "build/")
     return results
 
 

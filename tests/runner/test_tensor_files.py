@@ -69,6 +69,13 @@ def test_nameless_bytes_need_their_dtype_stated(write, dtype):
     assert read_tensor(path, dtype=dtype).tolist() == [1, 1, 1]
 
 
+@pytest.mark.parametrize("dtype", ["float16", "int16"])
+def test_nameless_bytes_are_never_a_dtype_that_numpy_would_have_named(write, dtype):
+    path = str(write("t.npy", npy_bytes(np.ones(3, numpy_dtype("bfloat16")))))
+    with pytest.raises(OpspecError, match=f"bfloat16 and float8, not {dtype}"):
+        read_tensor(path, dtype=dtype)
+
+
 def test_a_file_of_the_wrong_size_is_refused(write):
     with pytest.raises(OpspecError, match=r"too short: it has 6 bytes, but float32 \[2\] takes 8"):
         read_raw(str(write("t.bin", bytes(6))), "float32", (2,))
