@@ -16,7 +16,7 @@ from opspec.cpp.source import SourceFile
 from opspec.cpp.unit import Unit
 from opspec.findings import Finding, Span, has_errors
 from opspec.model import Op, Reading
-from opspec.rules.cpp import CPP_LIMIT, NO_SOC
+from opspec.rules.cpp import CPP_LIMIT, IGNORED_CALL, NO_SOC
 from opspec.tree import DISK, Tree, UnreadableFile
 
 
@@ -64,10 +64,18 @@ class _FileReader:
                     finding._replace(op=finding.op or registration.op)
                     for finding in self._attempt(program, registration)
                 ]
+            self._findings += self._hidden_code()
         if unit.conditionals:
             self._findings += conditionals.unregistered_warnings(unit, names)
         findings = tuple(dict.fromkeys(self._findings))
         return Reading(tuple(self._ops), findings, tuple(self._cpu_only), tuple(self._includes))
+
+    def _hidden_code(self) -> list[Finding]:
+        message = "g++ takes this line as part of the comment above, whose last byte is `\\`"
+        help = "save the file as UTF-8, or end the comment with a full stop"
+        # Only a warning, since the definition may not need the line.
+        found = [IGNORED_CALL.at(span, message, help) for span in self._unit.hidden_lines]
+        return [finding._replace(severity="warning") for finding in found]
 
     def _attempt(self, program: Program, registration: Registration) -> list[Finding]:
         try:

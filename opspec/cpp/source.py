@@ -21,6 +21,7 @@ _NOT_CODE = re.compile(
     rb"|\\[ \t]*\r?\n",
     re.DOTALL,
 )
+_TRAILING_BACKSLASH = re.compile(rb"\\(?<=[\x80-\xff]\\)[ \t]*\r?\n[ \t]*([^\s/])")
 _DIRECTIVE = re.compile(rb"#[ \t]*(\w*)[^\n]*")
 
 
@@ -68,6 +69,18 @@ class SourceFile:
     @cached_property
     def words(self) -> frozenset[str]:
         return frozenset(re.findall(r"\w+", decoded(self.mask)))
+
+    @cached_property
+    def hidden_lines(self) -> list[Span]:
+        """Code that a comment runs on into, since its last character ends in the byte of `\\`."""
+        spans = []
+        for start, end in self.comments:
+            match = _TRAILING_BACKSLASH.search(self._lines, start, end)
+            if match and self.data.startswith(b"//", start):
+                last = decoded(self.data[start : match.start()])[-1]
+                if not last.isprintable():  # half a character, and not UTF-8 before a real `\\`
+                    spans.append(self.span(*match.span(1)))
+        return spans
 
     def arguments_of(self, macro: bytes) -> list[str]:
         """The first argument of each use of a macro, active or not, outside any directive."""

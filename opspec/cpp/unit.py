@@ -59,6 +59,7 @@ class Unit:
         self.headers: dict[str, None] = {}
         self.missing: list[MissingHeader] = []
         self.conditionals: list[Conditional] = []
+        self.hidden_lines: list[Span] = []
         self.tested_unknown_macro = False  # after a missing header, which might define it
         self.size = len(OPENING)
         self._pieces = [OPENING]

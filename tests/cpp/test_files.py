@@ -206,3 +206,18 @@ def test_the_way_a_file_is_saved_changes_nothing(read, source, save):
 def test_utf16_is_named(read, source):
     (finding,) = read(source(X).encode("utf-16")).findings
     assert "UTF-16" in finding.message
+
+
+@pytest.mark.parametrize(
+    ("encoding", "comment"), [("gbk", "连乗"), ("gbk", "连乘"), ("utf-8", "连乗")]
+)
+def test_a_comment_that_ends_in_the_byte_of_a_backslash(read, source, encoding, comment):
+    reading = read(source(f'{X} // {comment}\r\n  Attr("a");').encode(encoding))
+    hides = comment.encode(encoding).endswith(b"\\")
+    assert [(f.severity, f.span.line) for f in reading.findings] == [("warning", 9)] * hides
+    assert bool(reading.ops[0].attrs) != hides
+
+
+@pytest.mark.parametrize(("typed", "name"), [("\uff1b", "SEMICOLON"), (";\u3000", "SPACE")])
+def test_a_character_from_a_chinese_keyboard_is_named(fault_of, typed, name):
+    assert name in fault_of(f'Attr("a"){typed}Attr("b");').message

@@ -30,6 +30,7 @@ class Class(ClassScope):
     ) -> None:
         super().__init__(parent)
         self.node = node
+        self.position = node.start
         self.name = last_word(node.parts[0])
         self.type = Type("class", self.name, args, scope=self)
         self.template: Template | None = None

@@ -1,5 +1,6 @@
 """Name lookup, and the types that names and declarators stand for."""
 
+import unicodedata
 from typing import Any
 
 from opspec.cpp.interpreter.machine import ClassScope, Machine, Routine, Template, handles
@@ -7,7 +8,7 @@ from opspec.cpp.interpreter.scopes import Entity, Lazy, Namespace, Pack, Scope, 
 from opspec.cpp.interpreter.types import Type, array_of, check_size, pointer_to
 from opspec.cpp.interpreter.values import Number, Value, whole_number
 from opspec.cpp.refusal import Refusal, invalid, over_limit, unsupported
-from opspec.cpp.source import excerpt
+from opspec.cpp.source import decoded, excerpt
 from opspec.cpp.syntax.brackets import mismatch
 from opspec.cpp.syntax.names import parameters
 from opspec.cpp.syntax.nodes import Node, Path
@@ -142,6 +143,10 @@ def syntax_refusal(m: Machine, fault: Node) -> Refusal:
     if fault.kind == "over limit":
         message, help = fault.parts
         return over_limit(message, help, m.span(fault))
+    first = decoded(m.unit.text[fault.start : fault.start + 4])[:1]
+    if not first.isascii() and (name := unicodedata.name(first, "")):
+        message = f"this is U+{ord(first):04X} {name}, which C++ does not take here"
+        return Refusal(CPP_SYNTAX, message, "type it again in ASCII", m.span(fault))
     if fault.parts != '"':
         fault = mismatch(m.unit.text) or fault
     if fault.kind == "unbalanced":

@@ -1,6 +1,7 @@
 """Statements. Each gives None, or the jump that it makes."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from opspec.cpp.interpreter.convert import bind, convert, elements_between
@@ -9,7 +10,7 @@ from opspec.cpp.interpreter.functions import Returned
 from opspec.cpp.interpreter.lookup import find
 from opspec.cpp.interpreter.machine import FunctionValue, Machine, Routine, handles
 from opspec.cpp.interpreter.operators import compare
-from opspec.cpp.interpreter.scopes import Scope
+from opspec.cpp.interpreter.scopes import Entity, Lazy, Scope
 from opspec.cpp.interpreter.statics import static_local
 from opspec.cpp.interpreter.types import AUTO
 from opspec.cpp.interpreter.values import NOTHING, Container, Object, Value, truth
@@ -127,6 +128,16 @@ def _declaration(m: Machine, node: Node, scope: Scope) -> None:
         _variable(m, Node("variable", node.start, node.end, node.parts.as_variable), scope)
     else:
         declare(m, node, scope)
+        if node.kind in ("alias", "enum"):
+            word = node.parts[0] if node.kind == "alias" else last_word(node.parts[0])
+            _settle(m, scope.names.get(word))
+
+
+def _settle(m: Machine, entity: Entity) -> None:
+    """Now, since a later local may hide a name that it uses. A fault waits for its use."""
+    if isinstance(entity, Lazy):
+        with suppress(Refusal):
+            m.force(entity)
 
 
 @handles("if")

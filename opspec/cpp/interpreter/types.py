@@ -43,6 +43,11 @@ class Type(NamedTuple):
         return f"{self.name}<{', '.join(map(str, self.args))}>"
 
     @property
+    def position(self) -> int:
+        """Code before this cannot see a class."""
+        return getattr(self.scope, "position", 0)
+
+    @property
     def element(self) -> "Type":
         first: Type = self.args[0]
         return first

@@ -76,6 +76,7 @@ class _Preprocessor:
 
     def read(self, file: SourceFile, depth: int) -> None:
         floor, position = len(self._open), 0
+        self.unit.hidden_lines += file.hidden_lines
         self._directives += len(file.directives)
         if self._directives > MAX_DIRECTIVES:
             raise over_limit(
