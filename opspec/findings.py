@@ -37,6 +37,7 @@ class Finding(NamedTuple):
     related: tuple[Related, ...] = ()
     label: str = ""  # printed beside the carets
     replacement: str | None = None  # text that would mend the span
+    about: tuple[str, ...] = ()  # a baseline's key for it; by default, what the message quotes
 
 
 class Rule(NamedTuple):
@@ -59,6 +60,7 @@ class Rule(NamedTuple):
         related: Iterable[Related] = (),
         label: str = "",
         replacement: str | None = None,
+        about: Iterable[str] = (),
     ) -> Finding:
         return Finding(
             self.name,
@@ -71,6 +73,7 @@ class Rule(NamedTuple):
             tuple(related),
             label,
             replacement,
+            tuple(about),
         )
 
 

@@ -17,6 +17,10 @@ def listed(items: Iterable[str], conjunction: str = "and", most: int = 12) -> st
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
 
 
+def quoted(names: Iterable[str], conjunction: str = "and") -> str:
+    return listed((f"`{name}`" for name in names), conjunction)
+
+
 def closest(word: str, choices: Iterable[str]) -> str | None:
     """The choice that `word` is most likely a slip for, ignoring letter case."""
     from difflib import get_close_matches

@@ -14,11 +14,11 @@ from opspec.errors import OpspecError, UsageError
 from opspec.model import Op
 from opspec.parallel import Progress
 from opspec.paths import StrPath
+from opspec.phrases import quoted
 from opspec.runner.api import runner_for
 from opspec.runner.choices import Choices, ShapeChoice, choices_from
 from opspec.runner.core import Runner
 from opspec.runner.loading import ReferenceChoice
-from opspec.runner.names import quoted
 
 
 def write_cases(

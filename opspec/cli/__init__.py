@@ -69,6 +69,7 @@ def cli() -> None:
 
 def main() -> None:
     gc.set_threshold(50_000)  # the default spends a fifth of a large run rescanning the model
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115 (it is None after `>&-`)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -4,7 +4,6 @@ Baselines store this, so it holds no line number and no wording: only what the f
 """
 
 import re
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from opspec.findings import Finding
@@ -29,25 +28,11 @@ class Identity(NamedTuple):
         return self.path, self.rule, self.op, self.soc, *self.about
 
 
-class _Itemized(str):
-    """A message, with the faults that it sums up."""
-
-    about: tuple[str, ...]
-
-
-def itemized(message: str, about: Iterable[str]) -> str:
-    """A finding is about the names that its message quotes, unless this gives them in full."""
-    text = _Itemized(message)
-    text.about = tuple(about)
-    return text
-
-
 def identity(finding: Finding, root: str) -> Identity:
     paths = [relative_path(path, root) for path in paths_of(finding)] or [""]
     if finding.rule == DUPLICATE_OP.name:  # it is located in whichever file was read second
         paths.sort()
-    message = finding.message
-    about = message.about if isinstance(message, _Itemized) else _QUOTED.findall(message)
+    about = finding.about or _QUOTED.findall(finding.message)
     return Identity(
         paths[0],
         finding.rule,

@@ -9,8 +9,9 @@ import numpy as np
 from opspec.errors import OpspecError
 from opspec.facts.dtypes import DTYPES, dtype_named
 from opspec.model import Attr, Op, float32, shortest_float32
+from opspec.phrases import quoted
 from opspec.runner.literals import literal, shown
-from opspec.runner.names import quoted, require_known
+from opspec.runner.names import require_known
 
 _WANTED = {
     "bool": "true or false",

@@ -11,8 +11,8 @@ import numpy as np
 from opspec.errors import OpspecError
 from opspec.facts.socs import SOCS, current_name
 from opspec.model import Op, Target, Tensor
+from opspec.phrases import quoted
 from opspec.runner.call import Call
-from opspec.runner.names import quoted
 from opspec.tensors.dtypes import Array, can_hold, dtype_name, kind_of, numpy_dtype
 
 _TABLES = ("__golden__", "__spec__")

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 from opspec.errors import OpspecError
 from opspec.model import Op, Target, snake_case
 from opspec.paths import StrPath, join
+from opspec.phrases import quoted
 from opspec.runner import golden
 from opspec.runner.failures import ReferenceFailed, users_code
-from opspec.runner.names import quoted
 from opspec.tree import DISK
 
 Function = Callable[..., Any]

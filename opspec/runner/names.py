@@ -8,7 +8,7 @@ import numpy as np
 
 from opspec.errors import OpspecError
 from opspec.facts.dtypes import dtype_named, suggest_dtype
-from opspec.phrases import closest, listed
+from opspec.phrases import closest, quoted
 from opspec.runner.literals import shown
 from opspec.tensors.dtypes import dtype_name
 
@@ -23,10 +23,6 @@ class UnknownName(OpspecError):
 
 def distinct(words: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(words))
-
-
-def quoted(names: Collection[str], conjunction: str = "and") -> str:
-    return listed((f"`{name}`" for name in names), conjunction)
 
 
 def require_known(given: Collection[Any], known: Collection[str], owner: str, noun: str) -> None:

@@ -5,13 +5,12 @@ from copy import deepcopy
 from typing import Any, SupportsIndex
 
 from opspec.model import Attr, Op, Target
-from opspec.phrases import counted
+from opspec.phrases import counted, quoted
 from opspec.runner import golden
 from opspec.runner.attributes import names_dtype
 from opspec.runner.call import Call, Tensors
 from opspec.runner.failures import BadOutputs, ReferenceFailed, users_code
 from opspec.runner.loading import Loaded
-from opspec.runner.names import quoted
 from opspec.runner.results import checked_outputs
 from opspec.tensors.dtypes import can_hold, numpy_dtype
 

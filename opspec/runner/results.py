@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from opspec.model import Tensor
-from opspec.phrases import counted
+from opspec.phrases import counted, quoted
 from opspec.runner.call import Tensors
 from opspec.runner.failures import BadOutputs
-from opspec.runner.names import quoted
 from opspec.runner.rows import require_plain
 from opspec.tensors.dtypes import Array, dtype_name
 

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 from opspec.errors import OpspecError
 from opspec.facts.formats import PLAIN_FORMATS
 from opspec.model import Op, Target, Tensor
-from opspec.phrases import listed
-from opspec.runner.names import distinct, quoted, require_known
+from opspec.phrases import listed, quoted
+from opspec.runner.names import distinct, require_known
 from opspec.tensors.dtypes import CannotHold, require_held
 
 

@@ -6,7 +6,6 @@ from opspec.companions.ascendc_config import AscendcConfig, ConfigEntry
 from opspec.findings import Finding, Related, Span
 from opspec.model import Op
 from opspec.phrases import listed
-from opspec.report.identity import itemized
 from opspec.rules.companions import ASCENDC_CONFIG_CONFLICT, ASCENDC_CONFIG_DUPLICATE
 
 Pairs = dict[str, tuple[ConfigEntry, ConfigEntry]]
@@ -49,7 +48,7 @@ def _finding(op: Op, socs: list[str], conflict: bool, earlier: Span, later: Span
     definition = op.targets[socs[0]].span if socs[0] in op.targets else op.span
     return rule.at(
         later,
-        itemized(f"{op.name} has two entries for {listed(socs)}{disagreement}", socs),
+        f"{op.name} has two entries for {listed(socs)}{disagreement}",
         "keep one entry for each SoC; `auto_sync` may also map each SoC to its own value",
         op=op.name,
         soc=None if socs[1:] else socs[0],
@@ -57,4 +56,5 @@ def _finding(op: Op, socs: list[str], conflict: bool, earlier: Span, later: Span
             Related(earlier, "the other entry"),
             Related(definition, "the op is defined here"),
         ],
+        about=socs,
     )

@@ -11,7 +11,6 @@ from opspec.companions.drift.wording import (
     cell_text,
     entries_label,
     or_generate,
-    quoted,
     rows_text,
     sequence,
 )
@@ -20,8 +19,7 @@ from opspec.companions.locate import BINARY_SUFFIX, soc_of
 from opspec.companions.source import Extent
 from opspec.findings import Finding, Related, Span
 from opspec.model import Op, Target, snake_case
-from opspec.phrases import counted, listed
-from opspec.report.identity import itemized
+from opspec.phrases import counted, listed, quoted
 from opspec.rules import companions as rules
 
 
@@ -87,12 +85,13 @@ def _repeated_filenames(file: BinaryJson, op: Op) -> Iterator[Finding]:
         name, number = next(iter(repeats.items()))
         yield rules.BINARY_DUPLICATE_FILENAME.at(
             file.span("op_list", number, "bin_filename"),
-            itemized(f"more than one entry has the `bin_filename` {quoted(repeats)}", repeats),
+            f"more than one entry has the `bin_filename` {quoted(repeats)}",
             "give each entry a name of its own, or delete an entry that is a copy",
             related=[
                 Related(file.span("op_list", first[name], "bin_filename"), "first used here"),
                 Related(op.span, "the op is defined here"),
             ],
+            about=repeats,
         )
 
 
@@ -106,7 +105,7 @@ def _missing_rows(file: BinaryJson, op: Op, target: Target, rows: Sequence[int])
     numbers = listed(str(row + 1) for row in rows)
     return rules.BINARY_ROW_MISSING.at(
         _op_list_span(file),
-        itemized(message, map(sequence, dtypes)),
+        message,
         or_generate(op, "add an entry for each such row, or take the row out of the definition"),
         related=[
             Related(
@@ -115,6 +114,7 @@ def _missing_rows(file: BinaryJson, op: Op, target: Target, rows: Sequence[int])
             )
         ],
         label=f"this list has {counted(len(file.entries), 'entry', 'entries')}",
+        about=map(sequence, dtypes),
     )
 
 
@@ -139,8 +139,9 @@ def _spare_entries(file: BinaryJson, op: Op, target: Target, numbers: Sequence[i
     )
     return rules.BINARY_ROW_EXTRA.at(
         file.span("op_list", numbers[0], "bin_filename"),
-        itemized(message, map(sequence, spare)),
+        message,
         "add the row to the definition, or correct or delete the entry",
         related=[Related((keys[0] if keys else target).span, "the rows start here")],
         label=entries_label(len(numbers)),
+        about=map(sequence, spare),
     )

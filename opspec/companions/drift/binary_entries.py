@@ -7,13 +7,12 @@ from typing import NamedTuple, TypeVar
 
 from opspec.companions.binary_json import BinaryJson, EntryAttr, EntryTensor
 from opspec.companions.drift.order import first_difference, first_moved
-from opspec.companions.drift.wording import clauses, entries_label, or_generate, quoted, sequence
+from opspec.companions.drift.wording import clauses, entries_label, or_generate, sequence
 from opspec.companions.json_text import Key
 from opspec.facts.opdef import attr_type_named
 from opspec.findings import Finding, Related, Rule
 from opspec.model import Op, Target, Tensor
-from opspec.phrases import counted
-from opspec.report.identity import itemized
+from opspec.phrases import counted, quoted
 from opspec.rules import companions as rules
 
 Part = TypeVar("Part")
@@ -88,10 +87,11 @@ def _merged(
         about = (item for _, fault in faults for item in fault.about)
         yield rule.at(
             file.span("op_list", number, *first.keys),
-            itemized(clauses(fault.text for _, fault in faults), about),
+            clauses(fault.text for _, fault in faults),
             advice,
             related=[first.related],
             label=entries_label(len({number for number, _ in faults})),
+            about=about,
         )
 
 

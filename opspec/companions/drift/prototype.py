@@ -2,11 +2,12 @@
 
 from opspec.companions.drift.prototype_attrs import attr_findings
 from opspec.companions.drift.prototype_tensors import tensor_findings
-from opspec.companions.drift.wording import or_generate, quoted
+from opspec.companions.drift.wording import or_generate
 from opspec.companions.prototype import Prototype, Registration
 from opspec.config import Config
 from opspec.findings import Finding, Related, Span
 from opspec.model import Op
+from opspec.phrases import quoted
 from opspec.rules.companions import PROTO_OP_NAME
 from opspec.tree import DISK, Tree
 

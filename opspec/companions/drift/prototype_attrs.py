@@ -5,13 +5,7 @@ import re
 from collections.abc import Iterator
 
 from opspec.companions.drift.order import first_difference
-from opspec.companions.drift.wording import (
-    here_and_there,
-    or_generate,
-    quoted,
-    sequence,
-    value_text,
-)
+from opspec.companions.drift.wording import here_and_there, or_generate, sequence, value_text
 from opspec.companions.prototype import ProtoAttr, Registration
 from opspec.companions.source import Source, Word
 from opspec.config import Config
@@ -19,7 +13,7 @@ from opspec.facts.dtypes import BY_NUMBER
 from opspec.facts.opdef import ATTR_SETTERS, attr_type_named
 from opspec.findings import Finding, Related
 from opspec.model import Attr, AttrValue, Op, float32
-from opspec.report.identity import itemized
+from opspec.phrases import quoted
 from opspec.rules import companions as rules
 from opspec.tree import Tree
 
@@ -57,20 +51,23 @@ def _out_of_place(source: Source, registration: Registration, op: Op) -> Iterato
     )
     yield rules.PROTO_ATTRS.at(
         source.span(word.extent),
-        itemized(message, missing or [sequence(names)]),
+        message,
         or_generate(op, "list the definition's attributes first, in its order"),
         related=[Related(op.attrs[at].span, f"`{expected[at]}` has this position")],
         label=f"`{expected[at]}` belongs here",
+        about=missing or [sequence(names)],
     )
 
 
 def _type_differs(source: Source, op: Op, attr: Attr, proto: ProtoAttr) -> Finding:
+    message, about = here_and_there([("attribute", attr.name, proto.type.text, attr.type)])
     return rules.PROTO_ATTRS.at(
         source.span(proto.type.extent),
-        here_and_there([("attribute", attr.name, proto.type.text, attr.type)]),
+        message,
         or_generate(op, f"write `{ATTR_SETTERS[attr.type]}`, or change the definition"),
         related=[Related(attr.span, f"{attr.type} here")],
         replacement=ATTR_SETTERS[attr.type],
+        about=about,
     )
 
 
@@ -86,14 +83,16 @@ def _optionality_differs(source: Source, op: Op, pairs: list[AttrPair]) -> Itera
     else:
         advice = "use `.REQUIRED_ATTR`, or make the attribute optional in the definition"
     words = ("required", "optional")
+    message, about = here_and_there(
+        ("attribute", attr.name, words[not attr.optional], words[attr.optional])
+        for attr, _ in differing
+    )
     yield rules.PROTO_OPTIONALITY.at(
         source.span(proto.item.macro.extent),
-        here_and_there(
-            ("attribute", attr.name, words[not attr.optional], words[attr.optional])
-            for attr, _ in differing
-        ),
+        message,
         or_generate(op, advice),
         related=[Related(attr.span, f"{words[attr.optional]} here")],
+        about=about,
     )
 
 
@@ -126,9 +125,10 @@ def _default_differs(
         )
         yield rules.PROTO_DEFAULT.at(
             source.span(written.extent),
-            itemized(message, [f"{attr.name}: {value_text(value)}, {value_text(attr.default)}"]),
+            message,
             or_generate(op, advice),
             related=[Related(attr.span, f"the default is {there} here")],
+            about=[f"{attr.name}: {value_text(value)}, {value_text(attr.default)}"],
         )
 
 

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from itertools import islice
 
 from opspec.companions.drift.tensor_pairs import Pair
-from opspec.companions.drift.wording import clauses, or_generate, quoted
+from opspec.companions.drift.wording import clauses, or_generate
 from opspec.companions.prototype import Registration
 from opspec.companions.source import Extent, Source, Word
 from opspec.facts.dtypes import DTYPES, dtype_named, suggest_dtype
 from opspec.findings import Finding, Related
 from opspec.model import Op
-from opspec.phrases import listed
-from opspec.report.identity import itemized
+from opspec.phrases import listed, quoted
 from opspec.rules import companions as rules
 
 _MOST_MISSPELT = 16
@@ -60,10 +59,11 @@ def _misspelt(source: Source, op: Op, word: Word, meant: str | None, loser: Pair
     constant = DTYPES[meant].cpp if meant else None
     return rules.PROTO_UNKNOWN_DTYPE.at(
         source.span(word.extent),
-        itemized(message, [word.text]),
+        message,
         f"did you mean `{constant}`?" if constant else "use a member of ge::DataType",
         related=[related],
         replacement=constant,
+        about=[word.text],
     )
 
 
@@ -87,10 +87,11 @@ def _not_allowed(source: Source, op: Op, missing: list[tuple[Pair, list[str]]]) 
     about = (f"{pair.proto.name}: {dtype}" for pair, dtypes in missing for dtype in dtypes)
     return rules.PROTO_DTYPE.at(
         source.span((first.dtypes or first.item).extent),
-        itemized(message, about),
+        message,
         or_generate(op, f"add {constants} to the prototype's {'sets' if missing[1:] else 'set'}"),
         soc=None if socs[1:] else socs[0],
         related=[Related(having[0][1].span, f"declared for {listed(socs)}")],
+        about=about,
     )
 
 

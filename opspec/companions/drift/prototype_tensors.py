@@ -10,7 +10,6 @@ from opspec.companions.source import Source
 from opspec.findings import Finding, Related
 from opspec.model import Op
 from opspec.phrases import counted
-from opspec.report.identity import itemized
 from opspec.rules import companions as rules
 
 
@@ -45,9 +44,10 @@ def _lists_differ(source: Source, registration: Registration, op: Op) -> Iterato
         about.append(f"{here}, {there}")
     yield rules.PROTO_TENSORS.at(
         source.span(word.extent),
-        itemized(clauses(texts), about),
+        clauses(texts),
         or_generate(op, "list the same tensors in the same order in both files"),
         related=[related],
+        about=about,
     )
 
 
@@ -82,13 +82,14 @@ def _presence_differs(source: Source, op: Op, pairs: list[Pair]) -> Iterator[Fin
         (tensor for tensor in declared.by_soc.values() if tensor.presence == declared.presence),
         declared.first,
     )
+    message, about = here_and_there(
+        (kind, proto.name, proto.presence, declared.presence) for kind, declared, proto in differing
+    )
     yield rules.PROTO_OPTIONALITY.at(
         source.span(proto.item.macro.extent),
-        here_and_there(
-            (kind, proto.name, proto.presence, declared.presence)
-            for kind, declared, proto in differing
-        ),
+        message,
         or_generate(op, f"write `.{macro}({proto.name}, ...)`, or change the definition"),
         related=[Related(tensor.span, f"{declared.presence} here")],
         replacement=macro,
+        about=about,
     )

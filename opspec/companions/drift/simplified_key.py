@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 
-from opspec.companions.drift.wording import or_generate, quoted
+from opspec.companions.drift.wording import or_generate
 from opspec.companions.locate import soc_of
 from opspec.companions.simplified_key import SimplifiedKey
 from opspec.facts.socs import is_known
 from opspec.findings import Finding, Related, Span
 from opspec.model import Op
+from opspec.phrases import quoted
 from opspec.rules.companions import SIMPLIFIED_KEY_SECTION, SIMPLIFIED_KEY_UNUSED
 
 

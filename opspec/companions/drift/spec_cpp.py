@@ -6,11 +6,10 @@ from dataclasses import fields
 from typing import Any, NamedTuple
 
 from opspec.companions.drift.order import first_difference
-from opspec.companions.drift.wording import cell_text, quoted, rows_text, sequence, value_text
+from opspec.companions.drift.wording import cell_text, rows_text, sequence, value_text
 from opspec.findings import Finding, Related, Span
 from opspec.model import Attr, Op, Row, Target, Tensor
-from opspec.phrases import counted, listed
-from opspec.report.identity import itemized
+from opspec.phrases import counted, listed, quoted
 from opspec.rules.companions import SPEC_CPP_MISMATCH
 
 _HELP = "run `opspec generate` to make the C++ follow the spec, or correct the spec"
@@ -50,11 +49,12 @@ def _finding(spec: Op, difference: _Difference, socs: list[str]) -> Finding:
     message = f"on {listed(socs)}, {difference.text}" if socs else difference.text
     return SPEC_CPP_MISMATCH.at(
         difference.in_cpp,
-        itemized(message, [*difference.about, *socs]),
+        message,
         _HELP,
         op=spec.name,
         soc=socs[0] if len(socs) == 1 else None,
         related=[Related(difference.in_spec, "the spec")],
+        about=[*difference.about, *socs],
     )
 
 

@@ -4,15 +4,10 @@ import json
 from collections.abc import Iterable, Sequence
 
 from opspec.model import AttrValue, Op, shortest_float32
-from opspec.phrases import listed
-from opspec.report.identity import itemized
+from opspec.phrases import listed, quoted
 
 _MOST_ROWS = 6
 _MOST_CLAUSES = 8
-
-
-def quoted(names: Iterable[str]) -> str:
-    return listed(f"`{name}`" for name in names)
 
 
 def sequence(names: Iterable[str]) -> str:
@@ -53,8 +48,8 @@ def clauses(texts: Iterable[str]) -> str:
     return "; ".join(distinct[:_MOST_CLAUSES] + rest)
 
 
-def here_and_there(differences: Iterable[tuple[str, str, str, str]]) -> str:
-    """From (kind, name, here, there): inputs `a` and `b` are required here and optional in..."""
+def here_and_there(differences: Iterable[tuple[str, str, str, str]]) -> tuple[str, list[str]]:
+    """A message, and what it is about, from each (kind, name, state here, state there)."""
     groups: dict[tuple[str, str, str], dict[str, None]] = {}
     about = []
     for kind, name, here, there in differences:
@@ -65,4 +60,4 @@ def here_and_there(differences: Iterable[tuple[str, str, str, str]]) -> str:
         + f" {here} here and {there} in the definition"
         for (kind, here, there), names in groups.items()
     )
-    return itemized(message, about)
+    return message, about
