@@ -40,7 +40,7 @@ def _into_empty_folders(places: Places, repository: str) -> Iterator[Outcome]:
     checkout = places.checkouts / repository
     lines = (places.shared / "expected" / f"{repository}.jsonl").read_text().splitlines()
     vendor = {
-        (op_folder(entry["path"]), name, soc): table.get("bin_filenames")
+        (op_folder(entry["path"]), name, soc): sorted(table["bin_filenames"])
         for entry in map(json.loads, lines)
         for name, tables in entry["ops"].items()
         for soc, table in tables.items()
@@ -48,7 +48,7 @@ def _into_empty_folders(places: Places, repository: str) -> Iterator[Outcome]:
     specs = places.scratch / "specs" / repository
     opspec.import_specs(checkout, specs).write(keep_going=True)
     definitions = load([str(specs)]).definitions
-    unequal, noisy, misnamed, compared = [], [], [], 0
+    unequal, noisy, ours = [], [], {}
     for number, definition in enumerate(definitions):
         op, where = definition.op, os.path.relpath(definition.folder, specs)
         output = places.scratch / "generated" / repository / str(number)
@@ -59,15 +59,13 @@ def _into_empty_folders(places: Places, repository: str) -> Iterator[Outcome]:
         findings = opspec.validate(output).findings
         noisy += [f"{where}: {f.rule}" for f in findings if f.rule in COMPANION_RULES][:1]
         for path in output.glob("*/op_host/config/*/*_binary.json"):
-            if names := vendor.get((where, op.name, path.parent.name)):
-                compared += 1
-                ours = [entry["bin_filename"] for entry in json.loads(path.read_text())["op_list"]]
-                if sorted(ours) != sorted(names):
-                    misnamed.append(f"{where} on {path.parent.name}")
+            entries = json.loads(path.read_text())["op_list"]
+            ours[where, op.name, path.parent.name] = sorted(e["bin_filename"] for e in entries)
+    misnamed = [" ".join(key) for key, names in vendor.items() if ours.get(key) != names]
     total = len(definitions)
     yield tally(f"{repository}: generated C++ reads back as its spec", total, unequal)
     yield tally(f"{repository}: validate is silent about the new companions", total, noisy)
-    yield tally(f"{repository}: files with the vendor's bin_filenames", compared, misnamed)
+    yield tally(f"{repository}: sections with the vendor's bin_filenames", len(vendor), misnamed)
 
 
 def _in_place(places: Places, repository: str) -> Outcome:

@@ -11,13 +11,8 @@ from opspec.emit.cpp import add_config, alike, config_lines, named_lists
 from opspec.emit.cpp_lists import camel_case, claim_name
 from opspec.emit.cpp_ports import Port, port_lines, stated_ports
 from opspec.emit.cpp_text import string_text
-from opspec.generation.edits import (
-    Edit,
-    lines_after,
-    lines_before,
-    margin_at,
-    removal,
-)
+from opspec.generation.demands import named_tensors
+from opspec.generation.edits import Edit, lines_after, lines_before, margin_at, removal
 from opspec.generation.syntax import Syntax, declared_name, operands, range_of, text_of
 from opspec.model import Op, Target
 
@@ -104,6 +99,11 @@ def own_ports(syntax: Syntax, layout: Layout, new: Op, unmet: Collection[ListKey
     wanted: dict[str, set[tuple[str, str]]] = {}
     for key in unmet:
         wanted.setdefault(key.soc, set()).add((key.direction.capitalize(), key.tensor))
+    # Follow copies the op-level lists, so a tensor's followers must be restated with it.
+    for soc, names in wanted.items():
+        for (direction, name), tensor in named_tensors(new.targets[soc]).items():
+            if tensor.follow and ("Input", tensor.follow.input) in names:
+                names.add((direction.capitalize(), name))
     taken = set(syntax.names)
     edits: list[Edit] = []
     for config in dict.fromkeys(call.config for call in calls if call.soc in wanted):

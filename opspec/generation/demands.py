@@ -27,7 +27,7 @@ class Demand(NamedTuple):
         return self.values != self.source.values
 
 
-def ports(target: Target) -> dict[tuple[Direction, str], Tensor]:
+def named_tensors(target: Target) -> dict[tuple[Direction, str], Tensor]:
     sides: dict[Direction, tuple[Tensor, ...]] = {"input": target.inputs, "output": target.outputs}
     return {(side, tensor.name): tensor for side, tensors in sides.items() for tensor in tensors}
 
@@ -40,7 +40,7 @@ def demands(
     An axis is a DataTypeList or FormatList, which the vendor crosses with all other lists. If the
     new rows are no such product, `unfold` turns the axes of several values into columns.
     """
-    old_ports, new_ports = ports(old), ports(new)
+    old_ports, new_ports = named_tensors(old), named_tensors(new)
     keys = [ListKey(old.soc, *port, role) for port in old_ports for role in get_args(ListRole)]
     axes = [
         key
@@ -76,7 +76,7 @@ def _column_rows(target: Target, axes: list[ListKey], stride: int) -> list[tuple
     on_axis = {key[1:] for key in axes}
     columns = [
         getattr(tensor, role)[::stride]
-        for port, tensor in ports(target).items()
+        for port, tensor in named_tensors(target).items()
         for role in ("dtypes", "formats")
         if (*port, role) not in on_axis
     ]

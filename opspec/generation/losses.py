@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from opspec.findings import Related, Span
-from opspec.generation.demands import ports
+from opspec.generation.demands import named_tensors
 from opspec.generation.edits import common_length, line_end, line_start
 from opspec.generation.syntax import Syntax, text_of
 from opspec.model import Op, Row, Target, Tensor
@@ -43,7 +43,7 @@ def model_losses(old: Op, new: Op) -> Iterator[Loss]:
 
 
 def _target_losses(old: Target, new: Target) -> Iterator[tuple[str, Span]]:
-    had, has = ports(old), ports(new)
+    had, has = named_tensors(old), named_tensors(new)
     for (direction, name), tensor in had.items():
         if (direction, name) not in has:
             yield f"{direction} `{name}`", tensor.span

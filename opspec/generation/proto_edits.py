@@ -13,14 +13,7 @@ from opspec.emit.proto import attr_item, tensor_item, tensor_macro
 from opspec.facts.dtypes import DTYPES
 from opspec.facts.opdef import attr_type_named
 from opspec.findings import span_at
-from opspec.generation.edits import (
-    Edit,
-    applied,
-    encoded,
-    lines_after,
-    margin_at,
-    removal,
-)
+from opspec.generation.edits import Edit, applied, encoded, lines_after, margin_at, removal
 from opspec.generation.losses import Loss, text_losses
 from opspec.generation.mending import Mended, Task
 from opspec.generation.sequences import alignment, relisted

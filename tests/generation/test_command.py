@@ -140,3 +140,8 @@ def test_two_specs_cannot_share_a_definition(mix):
 def test_no_file_is_made_that_could_not_be_read_again(mix, monkeypatch):
     monkeypatch.setattr("opspec.generation.workspace.MAX_FILE_BYTES", 1000)
     assert "would be larger than the limit" in mix.define().refused("--create", "binary")
+
+
+def test_the_diff_names_files_from_the_current_folder(mix):
+    mix.define().add_bfloat16()
+    assert "+++ b/mix/op_host/mix_def.cpp" in mix.refused(str(mix.root.absolute()), "--check")

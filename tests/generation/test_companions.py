@@ -258,3 +258,43 @@ def test_overruling_a_default_that_differed_already_is_said(mix):
     path = put_proto(mix, more="  .ATTR(a, Type, DT_INT8)\n")
     assert "warning[settled-by-spec]" in mix.run().output
     assert ".ATTR(a, Type, DT_FLOAT)" in path.read_text()
+
+
+def test_a_file_with_its_own_keys_is_not_pruned(mix):
+    entries = [entry(dtype, dtype, simplified_key="diy") for dtype in ("float16", "float32")]
+    path = put_binary(mix.define(), *entries)
+    before = path.read_bytes()
+    mix.edit("[float16, float32]", "[float16]")
+    assert "cannot tell which entries are now spare" in mix.run("--force").output
+    assert path.read_bytes() == before
+
+
+def test_the_kernels_of_a_soc_under_a_condition_are_pointed_at(mix):
+    configs = (
+        'AICore().AddConfig("ascend950");\n#ifdef A2\nAICore().AddConfig("ascend910b");\n#endif'
+    )
+    put_binary(mix.define(configs=configs))
+    mix.add_bfloat16()
+    assert "ascend910b is registered under an #if" in mix.run().output
+
+
+def test_a_leftover_of_another_op_is_not_made_over(mix):
+    put_binary(mix.define())
+    text = json.dumps({"op_type": "Old", "op_list": [entry("Old_a", "float16")]})
+    leftover = mix.put("op_host/config/ascend910b/old_binary.json", text)
+    mix.add_bfloat16()
+    assert mix.run().exit_code == 0
+    assert leftover.read_text() == text
+
+
+def test_ops_that_share_a_header_each_edit_it(mix):
+    mix.define().put("op_host/twin_def.cpp", mix.cpp.read_text().replace("Mix", "Twin"))
+    chain = (
+        "REG_OP(Mix).INPUT(x, TensorType({DT_FLOAT16, DT_FLOAT}))\n"
+        ".OUTPUT(y, TensorType({DT_FLOAT16, DT_FLOAT})).OP_END_FACTORY_REG(Mix)\n"
+    )
+    header = mix.put("op_graph/both_proto.h", chain + chain.replace("Mix", "Twin"))
+    mix.add_bfloat16()
+    mix.put("twin.yaml", mix.spec.read_text().replace("Mix", "Twin"))
+    mix.generate()
+    assert header.read_text().count("DT_BF16") == 4

@@ -155,3 +155,44 @@ def test_a_soc_that_another_file_registers_is_left_to_it(mix):
     mix.define().add_bfloat16()
     assert "kirinx90" in mix.spec.read_text()
     assert not [line for line in mix.generate() if "DT_" not in line]
+
+
+def test_a_follower_takes_a_dtype_that_one_soc_adds(mix):
+    ports = """\
+        this->Input("x").DataType({ge::DT_FLOAT16, ge::DT_FLOAT});
+        this->Output("y").Follow("x");
+"""
+    mix.define(ports, SHARED)
+    mix.append("overrides:\n  - {socs: [ascend310p], types: {T: [float16, float32, int8]}}\n")
+    assert any("DT_INT8" in line for line in mix.generate())
+    assert "// Ours." in mix.cpp.read_text()
+    assert mix.run("mix", "-o", "fresh").exit_code == 0
+
+
+def test_a_crossed_list_that_the_rows_outgrow_becomes_a_column(mix):
+    ports = """\
+        this->Input("x").DataType({ge::DT_FLOAT16, ge::DT_FLOAT}); // Stays.
+        this->Output("y").DataTypeList({ge::DT_INT32});
+"""
+    mix.define(ports).edit("dtype: int32", "dtype: Y")
+    mix.edit("T: [float16, float32]", "- {T: [float16, float32], Y: int32}\n  - {T: int8, Y: int8}")
+    assert mix.generate()[-1] == (
+        '+        this->Output("y").DataType({ge::DT_INT32, ge::DT_INT32, ge::DT_INT8});'
+    )
+
+
+def test_a_dtype_without_its_init_value_is_named(mix):
+    ports = """\
+        this->Input("x").DataType({ge::DT_FLOAT16, ge::DT_FLOAT});
+        this->Output("y").DataType({ge::DT_FLOAT16, ge::DT_FLOAT})
+            .InitValue({{ScalarType::FLOAT16, 0}, {ScalarType::FLOAT32, 0}});
+"""
+    mix.define(ports).add_bfloat16()
+    assert "the `init_value` of `y` has no entry for bfloat16" in mix.refused()
+
+
+def test_an_op_renamed_in_its_spec_is_not_defined_a_second_time(mix):
+    mix.define().edit("op: Mix", "op: Blend")
+    assert "is named after Mix" in mix.refused()
+    mix.spec.rename(mix.root / "blend.yaml")
+    assert "created mix/op_host/blend_def.cpp" in mix.run().output
