@@ -48,6 +48,7 @@ def _in_header(code: bytes, path: str, config: Config, tree: Tree) -> AttrValue:
 
 
 def _plain(value: Value) -> AttrValue:
+    """Unlike a builder's default, it has no declared type, so a double is not rounded."""
     if is_text(value):
         return decoded(bytes_of(value))
     if isinstance(value, Braces) or (isinstance(value, Container) and value.type.kind != "class"):

@@ -122,13 +122,13 @@ def _comment(attribute: Attribute, call: Call, text: Text) -> None:
 def _typed(kind: AttrType, attribute: Attribute, call: Call, default: Value | None = None) -> None:
     attribute.kind = kind
     if default is not None:
-        attribute.defaults[kind] = plain_value(default)
+        attribute.defaults[kind] = _plain(default)
         attribute.default_names_dtype = kind == "int" and getattr(default, "origin", 0) is DATA_TYPE
 
 
-def plain_value(value: Value) -> AttrValue:
+def _plain(value: Value) -> AttrValue:
     if isinstance(value, Container):
-        return tuple([plain_value(item) for item in value.items])
+        return tuple([_plain(item) for item in value.items])
     if isinstance(value, Text):
         return text_of(value) if value.value is not None else ""
     assert isinstance(value, Number)

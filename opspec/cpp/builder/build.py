@@ -27,7 +27,7 @@ def build(
     configs = configs_in_force(op, registered)
     targets: dict[str, Target] = {}
     faults: dict[Finding, list[str]] = {}
-    expansions: dict[object, Any] = {}
+    expansions: dict[object, Any] = {}  # SoCs whose configs name no tensor share one
     for soc, added in configs.items():
         config = added.config
         key = config if config.inputs or config.outputs else None
