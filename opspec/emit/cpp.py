@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from opspec.emit.cpp_lists import NamedLists, Use, camel_case, claim_name
+from opspec.emit.cpp_lists import Constants, NamedLists, Use, camel_case, claim_name
 from opspec.emit.cpp_ports import Port, described, op_level, port_lines, stated_ports
 from opspec.emit.cpp_text import (
     INDENT,
@@ -52,12 +52,13 @@ def cpp_text(op: Op, license_header: str = "") -> str:
     return "\n".join(lines) + "\n"
 
 
-def constructor_lines(op: Op, margin: str) -> list[str]:
+def constructor_lines(op: Op, margin: str, constants: Constants | None = None) -> list[str]:
     base = op_level(op)
     groups = alike(list(op.targets.values()))
     shared = stated_ports(base)
     own = [stated_ports(group[0], base) for group in groups]
-    lists = named_lists({"": shared} | {g[0].soc: p for g, p in zip(groups, own, strict=True)})
+    by_soc = {group[0].soc: ports for group, ports in zip(groups, own, strict=True)}
+    lists = named_lists({"": shared} | by_soc, constants=constants)
     taken = set(lists.names.values())
     configs = []
     for group, ports in zip(groups, own, strict=True):
@@ -85,7 +86,9 @@ def alike(targets: Sequence[Target]) -> list[list[Target]]:
 
 
 def named_lists(
-    ports_by_soc: Mapping[str, Sequence[Port]], taken: Iterable[str] = ()
+    ports_by_soc: Mapping[str, Sequence[Port]],
+    taken: Iterable[str] = (),
+    constants: Constants | None = None,
 ) -> NamedLists:
     uses = (
         Use(column, port.tensor.name, soc)
@@ -93,7 +96,7 @@ def named_lists(
         for port in ports
         for column in port.columns.values()
     )
-    return NamedLists(uses, taken)
+    return NamedLists(uses, taken, constants)
 
 
 def config_lines(

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from opspec.emit.cpp_text import INDENT, dtype_text, format_text, wrapped
@@ -30,23 +30,35 @@ class Use(NamedTuple):
     soc: str = ""  # empty at op level
 
 
+Constants = Mapping[tuple[str, ...], str]
+"""The names of lists that a file has already, by their values."""
+
+
 class NamedLists:
     def __init__(
-        self, uses: Iterable[Use], taken: Iterable[str] = (), name_all: bool = False
+        self,
+        uses: Iterable[Use],
+        taken: Iterable[str] = (),
+        constants: Constants | None = None,
+        name_all: bool = False,
     ) -> None:
         """`taken` are names in use already. Unless `name_all`, a list used once stays inline."""
-        self._taken = set(taken)
+        self._constants = constants or {}
+        self._taken = {*taken, *self._constants.values()}
         uses = list(uses)
         counts = Counter(use.column for use in uses)
         sizes = {use.column.sized_by for use in uses}
         self.names: dict[Column, str] = {}
         for column, tensor, soc in uses:
             shared = name_all or (counts[column] > 1 and len(column.values) > 1)
-            if column not in self.names and (shared or column.repeats or column in sizes):
+            if column.values in self._constants:
+                self.names[column] = self._constants[column.values]
+            elif column not in self.names and (shared or column.repeats or column in sizes):
                 self.names[column] = self._free_name(column, tensor, soc)
 
     def declarations(self, margin: str) -> Iterator[str]:
-        for column in sorted(self.names, key=lambda column: column.repeats):
+        new = (column for column in self.names if column.values not in self._constants)
+        for column in sorted(new, key=lambda column: column.repeats):
             start = f"{margin}const std::vector<ge::{column.type}> {self.names[column]}"
             if not column.repeats:
                 yield from wrapped(f"{start} = {{", column.items, "};")

@@ -18,7 +18,7 @@ from opspec.generation.demands import demands, named_tensors
 from opspec.generation.edits import Edit, applied, encoded
 from opspec.generation.list_edits import Approach, list_edits
 from opspec.generation.losses import MOVE_IT, Loss, model_losses, text_losses
-from opspec.generation.rewrite import rewritten, unused_constants
+from opspec.generation.rewrite import list_constants, rewritten, unused_constants
 from opspec.generation.syntax import Syntax
 from opspec.generation.workspace import Refusal, Workspace
 from opspec.model import Op, Target
@@ -166,11 +166,16 @@ def _with_new_socs(draft: _Draft, goal: Op) -> _Draft:
 
 
 def _rewritten(draft: _Draft, goal: Op) -> _Draft:
-    layout = draft.layout
-    if layout.constructor_body is None:
+    body, syntax = draft.layout.constructor_body, draft.syntax
+    if body is None:
         message = f"the constructor of {goal.name} comes from a header or a macro"
         raise Refusal(draft.model().span, message, _BY_HAND)
-    return draft.edited(rewritten(draft.syntax, layout.constructor_body, layout.class_range, goal))
+    # The old body may have reached a constant by a longer name, so be ready to do without.
+    for constants in (list_constants(syntax, body), {}):
+        result = draft.edited(rewritten(syntax, body, draft.layout.class_range, goal, constants))
+        if result.op == goal or not constants:
+            break
+    return result
 
 
 def _verified(draft: _Draft, goal: Op) -> _Draft:

@@ -113,7 +113,7 @@ class _Planner:
             data, losses, unused = changed_definition(spec, cpp, self._includes, space)
             space.plan(cpp.span.path, data)
             self._report(losses)
-            if unused:
+            if unused and (self._options.force or not losses):
                 message = f"{spec.name} no longer uses {listed(f'`{name}`' for name in unused)}"
                 help = "delete what nothing uses: outside the class, `generate` removes nothing"
                 self.findings.append(EDIT_BY_HAND.at(Span(cpp.span.path), message, help))

@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from opspec.cpp.layout import Range
 from opspec.emit.cpp import callback_declarations, constructor_lines
+from opspec.emit.cpp_lists import Constants
 from opspec.emit.cpp_text import INDENT, standard_includes
 from opspec.facts.opdef import AICORE_CALLBACKS, OP_CALLBACKS
 from opspec.generation.edits import Edit, encoded, lines_before, margin_at, newline_at, removal
@@ -21,6 +22,7 @@ from opspec.generation.syntax import (
 from opspec.model import Op
 
 _CONSTANT = re.compile(rb"static\b|const")
+_VECTOR = re.compile(rb"[\w\s:]*vector<")
 _RECEIVERS = {
     setter.encode(): (role, receiver)
     for receiver, setters in ((b"this->", OP_CALLBACKS), (b"this->AICore().", AICORE_CALLBACKS))
@@ -28,7 +30,9 @@ _RECEIVERS = {
 }
 
 
-def rewritten(syntax: Syntax, body_range: Range, class_range: Range | None, op: Op) -> list[Edit]:
+def rewritten(
+    syntax: Syntax, body_range: Range, class_range: Range | None, op: Op, constants: Constants
+) -> list[Edit]:
     data, body = syntax.data, syntax.node_at(body_range)
     newline = newline_at(data, body_range.start)
     outer = margin_at(data, body_range.end - 1)
@@ -40,7 +44,7 @@ def rewritten(syntax: Syntax, body_range: Range, class_range: Range | None, op: 
     members = _members(syntax, class_range, body)
     helpers = _reached(names_in(body), members)
     inline = list(_inline_callbacks([body, *helpers], op))
-    code = "".join(f"{line}\n" for line in constructor_lines(op, margin.decode()))
+    code = "".join(f"{line}\n" for line in constructor_lines(op, margin.decode(), constants))
     kept = b"".join(margin + statement + newline for statement, _ in inline)
     text = b"{" + newline + encoded(code, newline) + kept + outer + b"}"
 
@@ -57,14 +61,26 @@ def rewritten(syntax: Syntax, body_range: Range, class_range: Range | None, op: 
 
 def unused_constants(syntax: Syntax) -> set[str]:
     """The file-level variables that no code in the file leads to."""
+    variables = _file_constants(syntax)
+    used = set(_reached(syntax.names_outside(variables), variables))
+    return {declared_name(node).decode(errors="replace") for node in variables if node not in used}
+
+
+def list_constants(syntax: Syntax, body: Range) -> Constants:
+    """The file-level vectors of dtypes or formats that the body uses, as a new one may."""
+    vectors = {declared_name(n) for n in _file_constants(syntax) if _VECTOR.match(text_of(n))}
+    vectors &= names_in(syntax.node_at(body))
+    lists = ((name, source) for name, source in reversed(syntax.constants) if name in vectors)
+    return {source.values: name.decode(errors="replace") for name, source in lists}
+
+
+def _file_constants(syntax: Syntax) -> list[Node]:
     scopes = ("translation_unit", "declaration_list")
-    variables = [
+    return [
         node
         for node in syntax.of_type("declaration")
         if node.parent and node.parent.type in scopes and _CONSTANT.match(text_of(node))
     ]
-    used = set(_reached(syntax.names_outside(variables), variables))
-    return {declared_name(node).decode(errors="replace") for node in variables if node not in used}
 
 
 def _members(syntax: Syntax, class_range: Range | None, body: Node) -> list[Node]:

@@ -133,7 +133,7 @@ def test_a_file_in_the_way_is_not_replaced(mix):
 
 
 def test_a_constant_that_a_rewrite_leaves_unused_is_named(mix):
-    constant = "static const std::vector<ge::DataType> kTypes = {ge::DT_FLOAT};"
+    constant = "static const std::vector<ge::DataType> kTypes(1, ge::DT_FLOAT);"
     mix.define('Input("x").DataType(kTypes);\n', above=constant).append(ATTR)
     assert "Mix no longer uses `kTypes`" in mix.run().output
     assert constant in mix.cpp.read_text()
@@ -196,3 +196,16 @@ def test_an_op_renamed_in_its_spec_is_not_defined_a_second_time(mix):
     assert "is named after Mix" in mix.refused()
     mix.spec.rename(mix.root / "blend.yaml")
     assert "created mix/op_host/blend_def.cpp" in mix.run().output
+
+
+def test_a_rewrite_goes_on_using_the_constants(mix):
+    above = "static const std::vector<DataType> kTypes = {DT_FLOAT16, DT_FLOAT};"
+    mix.define('Input("x").DataType(kTypes);\n', above=above).append(ATTR)
+    assert "no longer uses" not in mix.run().output
+    assert ".DataType(kTypes)" in mix.cpp.read_text()
+
+
+def test_a_rewrite_does_without_a_constant_that_is_out_of_scope(mix):
+    above = "namespace other { const std::vector<DataType> kTypes = {DT_FLOAT16, DT_FLOAT}; }"
+    mix.define('Input("x").DataType(other::kTypes);\n', above=above).append(ATTR)
+    assert not any("kTypes" in line for line in mix.generate() if line[0] == "+")
