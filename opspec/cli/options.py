@@ -73,7 +73,7 @@ def config_for(paths: Sequence[str]) -> "Config":
     macros = dict(config.defines)
     for define in given["opspec.defines"]:
         name, equals, value = define.partition("=")
-        if not name.isidentifier():
+        if not name.partition("(")[0].isidentifier():
             raise click.BadParameter(f"{name!r} is not a macro name", param_hint="-D")
         macros[name] = value if equals else "1"
     include_dirs = (*given["opspec.include_dirs"], *config.include_dirs)

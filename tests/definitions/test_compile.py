@@ -206,6 +206,13 @@ def test_an_op_that_a_headers_macro_registers_is_found(opspec, write, name, path
     assert tables() == {"ascend910b": ["Abs"]}
 
 
+def test_a_macro_from_the_command_line_may_take_arguments(opspec, write):
+    write("add.cpp", cpp(body='LOG("built %d", 1);'))
+    assert opspec("compile", "-o", "out").exit_code == 1
+    assert opspec("compile", "-o", "out", "-D", "LOG(...)=").exit_code == 0
+    assert opspec("compile", "-o", "out", "-D", "1x").exit_code == 2
+
+
 def test_finding_nothing_is_an_error(opspec):
     result = opspec("compile", "-o", "out")
     assert (result.exit_code, "no-definitions" in result.stdout) == (1, True)
