@@ -86,8 +86,8 @@ def stated_ports(target: Target, base: Target | None = None) -> list[Port]:
     return ports
 
 
-def tensor_lists(tensor: Tensor) -> dict[str, Column]:
-    """The lists that a tensor has, by the builder method that takes each as a column."""
+def _columns(tensor: Tensor, size: Column | None) -> dict[str, Column]:
+    """A tensor's lists, by builder method. A repeated value takes its count from `size`."""
     lists = {
         "DataType": ("DataType", tensor.dtypes),
         "DataTypeForBinQuery": ("DataType", tensor.bin_dtypes),
@@ -95,16 +95,11 @@ def tensor_lists(tensor: Tensor) -> dict[str, Column]:
         "FormatForBinQuery": ("Format", tensor.bin_formats),
         "UnknownShapeFormat": ("Format", tensor.unknown_formats),
     }
-    return {method: Column(type, values) for method, (type, values) in lists.items() if values}
-
-
-def _columns(tensor: Tensor, size: Column | None) -> dict[str, Column]:
-    return {
-        method: column._replace(sized_by=size)
-        if size and column.repeats and len(column.values) == len(size.values)
-        else column
-        for method, column in tensor_lists(tensor).items()
-    }
+    columns = {method: Column(type, values) for method, (type, values) in lists.items() if values}
+    for method, column in columns.items():
+        if size and column.repeats and len(column.values) == len(size.values):
+            columns[method] = column._replace(sized_by=size)
+    return columns
 
 
 def port_lines(port: Port, receiver: str, lists: NamedLists, margin: str) -> list[str]:

@@ -85,17 +85,20 @@ def _reshaped(file: BinaryJson, task: Task, target: Target) -> Mended:
         if task.has(*_TENSOR_RULES) and not (file.has_own_keys and task.has(rules.BINARY_TENSORS)):
             changed, names = with_tensors(entry, task.op, target, before)
             if task.may_remove or not names:
-                entry, dropped = changed, dropped + [name for name in names if name not in dropped]
+                entry = changed
+                dropped += names
         if task.has(*_ATTR_RULES):
             entry, names = with_attrs(entry, task.op, task.may_remove)
-            dropped += [name for name in names if name not in dropped]
+            dropped += names
         if task.has(rules.BINARY_DUPLICATE_FILENAME) and entry["bin_filename"] in taken:
             entry = entry | {"bin_filename": f"{task.op.name}_{digest(task.op.name, entry)}"}
         taken.add(entry["bin_filename"])
         values.append(entry)
     if same(values, file.document["op_list"] or []):
         return Mended(file.source.text)
-    losses = tuple(Loss(f"the entries' {name}", file.span("op_list", 0)) for name in dropped)
+    losses = tuple(
+        Loss(f"the entries' {name}", file.span("op_list", 0)) for name in dict.fromkeys(dropped)
+    )
     return Mended(_with_entries(file, list(enumerate(values))), losses)
 
 
@@ -115,7 +118,7 @@ def _extended(file: BinaryJson, task: Task, target: Target) -> str:
 def _pruned(file: BinaryJson, target: Target) -> Mended:
     spare = coverage(file.entries, target).spare_entries
     gone = set(spare)
-    kept = [pair for pair in enumerate(file.document["op_list"]) if pair[0] not in gone]
+    kept = [(at, entry) for at, entry in enumerate(file.document["op_list"]) if at not in gone]
     names = listed((f"`{file.entries[number].bin_filename}`" for number in spare), most=3)
     what = f"the entry {names}" if len(spare) == 1 else f"the entries {names}"
     span = file.span("op_list", spare[0], "bin_filename")

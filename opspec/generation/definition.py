@@ -67,7 +67,7 @@ class _Draft:
 
 
 def new_definition(path: str, spec: Op, space: Workspace) -> bytes:
-    data = encoded(cpp_text(spec, space.config.license_header), b"\n")
+    data = encoded(cpp_text(spec, space.config.license_header))
     return _verified(_Draft(_File(path, spec.name, space), data), spec.without_spec_parts()).data
 
 
@@ -86,10 +86,11 @@ def changed_definition(spec: Op, cpp: Op, includes: Sequence[str], space: Worksp
     drafts = (d for d in _in_place(original, goal) if d.op == goal and d.others == original.others)
     draft = next(drafts, None) or _verified(_rewritten(original, goal), goal)
     unsaid = list(_unsaid(original.op, draft.model()))
-    lines = {loss.span[:2] for loss in unsaid}
-    in_text = text_losses(path, original.data, draft.data)
     losses = [*model_losses(cpp, goal), *unsaid]
-    losses += (loss for loss in in_text if loss.related or loss.span[:2] not in lines)
+    reported = {(loss.span.path, loss.span.line) for loss in unsaid}  # an #if shows up in both
+    for loss in text_losses(path, original.data, draft.data):
+        if loss.related or (path, loss.span.line) not in reported:
+            losses.append(loss)
     unused = unused_constants(draft.syntax) - unused_constants(original.syntax)
     return Changed(draft.data, losses, sorted(unused))
 

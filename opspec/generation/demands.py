@@ -73,7 +73,7 @@ def demands(
 
 
 def _column_rows(target: Target, axes: list[ListKey], stride: int) -> list[tuple[str, ...]]:
-    on_axis = {key[1:] for key in axes}
+    on_axis = {(key.direction, key.tensor, key.role) for key in axes}
     columns = [
         getattr(tensor, role)[::stride]
         for port, tensor in named_tensors(target).items()

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-Range = tuple[int, int]
 _BLANKS = re.compile(rb"[ \t]*")
 _ONLY_COMMENT = re.compile(rb"\s*(//.*|/\*((?!\*/).)*\*/\s*)?")
 
@@ -54,7 +53,7 @@ def starts_line(data: bytes, offset: int) -> bool:
     return not data[line_start(data, offset) : offset].strip()
 
 
-def encoded(text: str, newline: bytes) -> bytes:
+def encoded(text: str, newline: bytes = b"\n") -> bytes:
     return text.encode("utf-8", "surrogateescape").replace(b"\n", newline)
 
 

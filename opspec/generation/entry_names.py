@@ -30,16 +30,16 @@ class EntryNames:
                 dtype = dtype_named(word[0])
                 self._spellings.setdefault(dtype, word[0])
                 fitting = {position for position, own in enumerate(dtypes) if own == dtype}
-                self._subjects.setdefault((len(words), number), fitting).intersection_update(
-                    fitting
-                )
+                place = (len(words), number)
+                self._subjects[place] = self._subjects.get(place, fitting) & fitting
 
     def claim(self, entry: Json, neighbour: Json) -> str:
         """A name that no other entry has."""
         model: str = neighbour["bin_filename"]
         hashed = digest(self._op_name, entry)
         if found := _HASH.search(model):
-            name = model[: found.start()] + hashed[: len(found[0]) if len(found[0]) < 24 else None]
+            is_shortened = len(found[0]) < 24
+            name = model[: found.start()] + (hashed[: len(found[0])] if is_shortened else hashed)
         elif (name := self._reworded(entry, neighbour)) == model and not self._words(neighbour):
             name = self._next_in_series(model)
         base, number = f"{self._op_name}_{hashed}", 0

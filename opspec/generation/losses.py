@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from opspec.findings import Related, Span
+from opspec.findings import Related, Span, span_at
 from opspec.generation.demands import named_tensors
-from opspec.generation.edits import common_length, line_end, line_start
+from opspec.generation.edits import common_length
 from opspec.generation.syntax import Syntax, text_of
 from opspec.model import Op, Row, Target, Tensor
 from opspec.phrases import counted, listed
@@ -67,15 +67,16 @@ def text_losses(path: str, before: bytes, after: bytes) -> Iterator[Loss]:
     remaining = _asides(after)
     for noun, asides in _asides(before).items():
         missing = Counter(asides.values()) - Counter(remaining[noun].values())
-        spans = []
+        lost = []
         # Of several that read alike, those ahead of the first change are the least likely.
         for start, text in sorted(asides.items(), key=lambda a: a[0] + len(a[1]) <= unchanged):
             if missing[text]:
                 missing[text] -= 1
-                spans.append(_span(path, before, start, start + len(text)))
-        if spans:
-            others = tuple(Related(span, "and this") for span in spans[1:_MOST_SHOWN])
-            yield Loss(counted(len(spans), noun), spans[0], MOVE_IT, others)
+                lost.append((start, text))
+        if lost:
+            first, *others = (_span(path, before, *aside) for aside in lost[:_MOST_SHOWN])
+            related = tuple(Related(span, "and this") for span in others)
+            yield Loss(counted(len(lost), noun), first, MOVE_IT, related)
 
 
 def _asides(data: bytes) -> dict[str, dict[int, bytes]]:
@@ -91,10 +92,8 @@ def _asides(data: bytes) -> dict[str, dict[int, bytes]]:
     }
 
 
-def _span(path: str, data: bytes, start: int, end: int) -> Span:
-    def characters(part: bytes) -> int:
-        return len(part.decode("utf-8-sig", "surrogateescape"))
-
-    column = characters(data[line_start(data, start) : start]) + 1
-    length = characters(data[start : min(end, line_end(data, start))])
-    return Span(path, data.count(b"\n", 0, start) + 1, column, length)
+def _span(path: str, data: bytes, start: int, text: bytes) -> Span:
+    ahead, first_line = (
+        part.decode("utf-8-sig", "surrogateescape") for part in (data[:start], text.splitlines()[0])
+    )
+    return span_at(path, ahead, len(ahead), len(first_line))

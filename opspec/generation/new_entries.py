@@ -78,9 +78,9 @@ class _Neighbours:
 def _dtype_likeness(dtype: str | None, other: str | None) -> int:
     if dtype == other or dtype not in DTYPES or other not in DTYPES:
         return 8 * (dtype == other)
-    return 2 * (("float" in dtype) == ("float" in other)) + (
-        DTYPES[dtype].bits == DTYPES[other].bits
-    )
+    same_family = ("float" in dtype) == ("float" in other)
+    same_width = DTYPES[dtype].bits == DTYPES[other].bits
+    return 2 * same_family + same_width
 
 
 def _nearest_row(neighbour: Json, target: Target, rows: Sequence[int]) -> int:

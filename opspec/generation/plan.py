@@ -85,7 +85,7 @@ class _Planner:
         asked = {kind.name for kind in kinds if is_new}.union(self._options.create)
         created = dict(absent_files(self._op, self._before, companions, asked, self._space))
         for path, text in created.items():
-            self._space.plan(path, encoded(text, b"\n"))
+            self._space.plan(path, encoded(text))
 
         if BINARY in kinds and self._op.targets != self._before.targets:
             paths = [*(file.source.path for file in BINARY.files(companions)), *created]
@@ -173,7 +173,7 @@ class _Planner:
             space.plan(path, None)
         elif outcome.text != file.source.text:
             mark = codecs.BOM_UTF8 if DISK.head(path, 3) == codecs.BOM_UTF8 else b""
-            space.plan(path, mark + encoded(outcome.text, b"\n"))
+            space.plan(path, mark + encoded(outcome.text))
 
     def _report(self, losses: Sequence[Loss]) -> None:
         for loss in losses:

@@ -56,16 +56,16 @@ def _at_fault(file: Prototype, task: Task) -> Registration | None:
 class _Chain:
     def __init__(self, file: Prototype, registration: Registration, task: Task) -> None:
         self._source, self._registration, self._task = file.source, registration, task
-        self.data = encoded(file.source.text, b"\n")
+        self.data = encoded(file.source.text)
         self.losses: list[Loss] = []
         self._margin = margin_at(self.data, self._range(registration.items[0].extent)[0]).decode()
 
     def _range(self, extent: Extent) -> tuple[int, int]:
-        start, end = (len(encoded(self._source.text[:offset], b"\n")) for offset in extent)
+        start, end = (len(encoded(self._source.text[:offset])) for offset in extent)
         return start, end
 
     def _replace(self, extent: Extent, text: str) -> Edit:
-        return Edit(*self._range(extent), encoded(text, b"\n"))
+        return Edit(*self._range(extent), encoded(text))
 
     def _before(self, item: Item) -> Extent:
         """The link of the chain that comes before an item."""
@@ -131,7 +131,7 @@ class _Chain:
             if task.has(rules.PROTO_DTYPE, rules.PROTO_UNKNOWN_DTYPE) and given.dtypes:
                 _, dtypes = missing.setdefault(given.dtypes.extent, (given.dtypes, []))
                 dtypes += [dtype for dtype in pair.missing_dtypes if dtype not in dtypes]
-        yield from (self._widened(*both) for both in missing.values() if both[1])
+        yield from (self._widened(allowed, new) for allowed, new in missing.values() if new)
         yield from self._attr_edits()
 
     def _attr_edits(self) -> Iterator[Edit]:

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from opspec.emit.cpp_text import LINE_WIDTH
-from opspec.generation.edits import Edit, Range, line_end, line_start, margin_at, newline_at
+from opspec.generation.edits import Edit, line_end, line_start, margin_at, newline_at
 
+Offsets = tuple[int, int]
 Item = int | bytes
 """The index of an item that stays, or the text of a new one."""
 
@@ -49,13 +50,12 @@ class _Piece:
 class _Layout:
     """How a list is set out."""
 
-    def __init__(self, data: bytes, items: Sequence[Range], gaps: Sequence[bytes]) -> None:
+    def __init__(self, data: bytes, items: Sequence[Offsets], gaps: Sequence[bytes]) -> None:
         first = items[0][0]
         self.newline = newline_at(data, first)
         self.head = data[line_start(data, first) : first]
-        if self.head.lstrip().startswith(b"#") or data.endswith(
-            b"\\" + self.newline, 0, first - len(self.head)
-        ):
+        is_continued = data.endswith(b"\\" + self.newline, 0, line_start(data, first))
+        if is_continued or self.head.lstrip().startswith(b"#"):
             self.newline = b" \\" + self.newline  # in a macro
         inner = gaps[:-1]
         plain = Counter(gap for gap in inner if _PLAIN_GAP.fullmatch(gap))
@@ -72,7 +72,7 @@ class _Layout:
         # Where lines of this list are overlong already, its author does not wrap at our width.
         starts = {line: start for line, (start, _) in zip(lines, items, strict=True)}.values()
         longest = max(line_end(data, start) - line_start(data, start) for start in starts)
-        self.width = LINE_WIDTH if longest <= LINE_WIDTH else longest if self.wraps else None
+        self.width = max(longest, LINE_WIDTH) if self.wraps or longest <= LINE_WIDTH else None
         if len(counts) > 1:
             self.margin = margin_at(data, items[-1][0])
         else:
@@ -86,7 +86,7 @@ class _Layout:
         return b"," + self.newline + self.margin
 
 
-def relisted(data: bytes, items: Sequence[Range], closing: int, wanted: Sequence[Item]) -> Edit:
+def relisted(data: bytes, items: Sequence[Offsets], closing: int, wanted: Sequence[Item]) -> Edit:
     """Makes the list of `items`, whose brace closes at `closing`, into `wanted`."""
     gaps = [data[end:start] for (_, end), (start, _) in pairwise([*items, (closing, closing)])]
     layout = _Layout(data, items, gaps)
