@@ -116,6 +116,7 @@ class _Builder:
             raise self.document.give_up(SPEC_TOO_LARGE.at(node.span, message, help))
         if type(event) is not yaml.ScalarEvent:
             node.value = _STARTS[type(event)]()
+            self.document.collections.append(node)
         else:
             node.value = value = (
                 event.value if event.style or event.tag else _plain_scalar(event.value)

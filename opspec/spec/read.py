@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from opspec.checks import check_op, setting_fault, unknown_soc
 from opspec.config import Config
@@ -48,7 +48,7 @@ def read_spec(path: str, config: Config, tree: Tree = DISK) -> Reading:
 def read_spec_text(path: str, text: str, extra_socs: Collection[str] = ()) -> Reading:
     document = Document(path)
     op = None
-    with suppress(GiveUp):
+    with closing(document), suppress(GiveUp):
         spec = parse(document, text)
         _check_readable(spec)
         check_schema(spec)
