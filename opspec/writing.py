@@ -3,6 +3,9 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import takewhile
+
+from opspec.paths import lineage
 
 
 @contextmanager
@@ -11,9 +14,10 @@ def staged(path: str) -> Iterator[str]:
     final = os.path.realpath(path)  # write through a link rather than replace it
     folder = os.path.dirname(final)
     temporary = os.path.join(folder, f".opspec-{os.urandom(6).hex()}.tmp")
+    new_folders = list(takewhile(lambda above: not os.path.lexists(above), lineage(folder)))
     try:
-        if os.path.exists(final) and not os.path.isfile(final):
-            raise OSError(0, "it is not a regular file")
+        if os.path.exists(final) and not (os.path.isfile(final) and os.access(final, os.W_OK)):
+            raise OSError(0, "it is read-only, or not a regular file")
         os.makedirs(folder, exist_ok=True)
         yield temporary
         with suppress(FileNotFoundError):
@@ -22,6 +26,9 @@ def staged(path: str) -> Iterator[str]:
     except BaseException as error:
         with suppress(OSError):
             os.unlink(temporary)
+        with suppress(OSError):
+            for made in new_folders:
+                os.rmdir(made)
         if isinstance(error, OSError) and error.filename in (None, temporary):
             error.filename = path
         raise

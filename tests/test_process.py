@@ -72,7 +72,7 @@ def test_an_interrupted_write_leaves_nothing_behind(write, tmp_path):
 
     kept = write("kept", "old")
     with pytest.raises(KeyboardInterrupt):
-        write_files(Interrupting({str(kept): b"new", str(tmp_path / "new"): b"new"}))
+        write_files(Interrupting({str(kept): b"new", str(tmp_path / "a/b/new"): b"new"}))
     assert (list(tmp_path.iterdir()), kept.read_text()) == ([kept], "old")
 
 

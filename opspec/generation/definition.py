@@ -22,7 +22,6 @@ from opspec.generation.rewrite import list_constants, rewritten, unused_constant
 from opspec.generation.syntax import Syntax
 from opspec.generation.workspace import Refusal, Workspace
 from opspec.model import Op, Target
-from opspec.phrases import listed
 from opspec.tree import Tree
 
 _BY_HAND = "make this change by hand; `opspec validate` lists what differs"
@@ -182,22 +181,10 @@ def _rewritten(draft: _Draft, goal: Op) -> _Draft:
 def _verified(draft: _Draft, goal: Op) -> _Draft:
     if draft.op == goal:
         return draft
-    _require_init_values(goal)
     faults = check_spec_against_cpp(goal, draft.op) if draft.op else draft.reading.findings
     reason = next((finding.message for finding in faults), "it has no AI Core config")
     message = f"the C++ for {goal.name} would not read back as the spec: {reason}"
     raise Refusal(goal.span, message, "an OpDef cannot say this, so change the spec there")
-
-
-def _require_init_values(op: Op) -> None:
-    for tensor in (tensor for target in op.targets.values() for tensor in target.tensors):
-        given = {fill.dtype for fill in tensor.init_value} - {None}
-        if given and (lacking := sorted(set(tensor.dtypes) - given)):
-            raise Refusal(
-                tensor.span,
-                f"the `init_value` of `{tensor.name}` has no entry for {listed(lacking)}",
-                f"add one, such as `{{dtype: {lacking[0]}, type: float32, value: 0}}`",
-            )
 
 
 def _unsaid(old: Op, new: Op) -> Iterator[Loss]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from opspec.facts.dtypes import DTYPES
 from opspec.model import Fill, Follow, Presence, Tensor, float32
+from opspec.phrases import listed
 from opspec.rules.spec import INVALID_VALUE, MISSING_KEY
 from opspec.spec.document import ABSENT, Node
 from opspec.spec.names import check_declared, first_of_each
@@ -34,10 +35,12 @@ def read_tensor(entry: TensorEntry, rows: Rows, inputs: Collection[str] | None) 
     if (given.get("value_depend") or given.get("scalar")) and set(formats) != {"ND"}:
         _refuse_own_format(entry.fields["format"])
         formats = column("ND")
+    dtypes = column(given.get("dtype", ""))
+    has_fill = given.get("init_value") is not None
     unknown = given.get("unknown_format", formats)
     return Tensor(
         name=entry.name.value,
-        dtypes=column(given.get("dtype", "")),
+        dtypes=dtypes,
         formats=formats,
         unknown_formats=column(unknown) if isinstance(unknown, str) else unknown and tuple(unknown),
         presence=_presence(entry, given),
@@ -45,7 +48,7 @@ def read_tensor(entry: TensorEntry, rows: Rows, inputs: Collection[str] | None) 
         bin_formats=column(given["bin_format"]) if given.get("bin_format") else None,
         value_depend=given.get("value_depend"),
         depend_scope=given.get("depend_scope", "all") if given.get("value_depend") else "all",
-        init_value=() if given.get("init_value") is None else _fills(entry.fields["init_value"]),
+        init_value=_fills(entry.fields["init_value"], dtypes) if has_fill else (),
         shape_depends_on_compute=given.get("shape_depends_on_compute", False),
         contiguous=given.get("contiguous"),
         scalar=given.get("scalar"),
@@ -91,7 +94,7 @@ def _follow(node: Node, inputs: Collection[str] | None) -> Follow:
     return Follow(name.value, node["kind"].value or "all")
 
 
-def _fills(node: Node) -> tuple[Fill, ...]:
+def _fills(node: Node, dtypes: tuple[str, ...]) -> tuple[Fill, ...]:
     if node.damaged or node.value == 0:
         return (Fill(),)
     per_dtype = isinstance(node.value, list)
@@ -102,6 +105,11 @@ def _fills(node: Node) -> tuple[Fill, ...]:
             message = "each value in a list needs a `dtype`, and a single value takes none"
             entry.report(INVALID_VALUE, message, "write `[{dtype: int8, type: int8, value: 1}]`")
         fills.append(Fill(_fill_value(entry), entry["type"].value, entry["dtype"].value))
+    covered = {fill.dtype for fill in fills}
+    if None not in covered and (lacking := sorted((DTYPES.keys() & dtypes) - covered)):
+        help = f"add `{{dtype: {lacking[0]}, type: ..., value: ...}}`"
+        node.report(INVALID_VALUE, f"`init_value` has no value for {listed(lacking)}", help)
+    fills = [fill for fill in fills if fill.dtype is None or fill.dtype in dtypes]
     return tuple(sorted(fills, key=lambda fill: fill.dtype or ""))
 
 

@@ -188,7 +188,7 @@ def test_a_dtype_without_its_init_value_is_named(mix):
             .InitValue({{ScalarType::FLOAT16, 0}, {ScalarType::FLOAT32, 0}});
 """
     mix.define(ports).add_bfloat16()
-    assert "the `init_value` of `y` has no entry for bfloat16" in mix.refused()
+    assert "`init_value` has no value for bfloat16" in mix.refused()
 
 
 def test_an_op_renamed_in_its_spec_is_not_defined_a_second_time(mix):

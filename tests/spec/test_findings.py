@@ -26,6 +26,7 @@ example:
   inputs: {x: [N], indices: {shape: [2], values: [0, 1]}}
   attrs: {axis: 0}
 """
+FILL = "{dtype: float16, type: int8, value: 1}"
 TYPES = "types:\n  T: [float16, float32]\n  I: [int32, int64]\n"
 
 # (old text, new text, rule, the text that the finding starts at, a word of the advice)
@@ -98,6 +99,7 @@ MISTAKES = [
         "one",
     ),
     ("y, dtype: T", "y, dtype: T, contiguous: .nan", "invalid-value", ".nan", "auto"),
+    ("y, dtype: T", f"y, dtype: T, init_value: [{FILL}]", "invalid-value", "[{dtype", "float32"),
     ("op: Gather", "op: ../Gather", "invalid-value", "../", "letters"),
     ("opspec: 1", "opspec: 2", "unsupported-version", "2", "upgrade"),
     ("reference:", "extra: {opFile: a}\nreference:", "invalid-setting", "opFile", "opFile.value"),
