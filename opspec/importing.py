@@ -90,10 +90,11 @@ def _folder_for(op: Op, paths: Sequence[str], output: StrPath | None) -> str:
 
 def _spec_for(path: str, op: Op, force: bool) -> str | Finding | None:
     """The text to write, or why not, or None if the file there already says the same."""
+    old_text = None
     if os.path.lexists(path):
-        text = DISK.read(path).decode("utf-8-sig", "replace") if DISK.is_file(path) else ""
-        present = next(iter(read_spec_text(path, text, op.targets).ops), None)
-        if present and present.without_spec_parts() == op:
+        old_text = DISK.read(path).decode("utf-8-sig", "replace") if DISK.is_file(path) else ""
+        present = next(iter(read_spec_text(path, old_text, op.targets).ops), None)
+        if not force and present and present.without_spec_parts() == op:
             return None
         if not force:
             return NOT_IMPORTED.at(
@@ -108,7 +109,7 @@ def _spec_for(path: str, op: Op, force: bool) -> str | Finding | None:
     text = spec_text(op)
     back = read_spec_text(path, text, op.targets)
     if back.ops == (op,):
-        return text
+        return None if text == old_text else text
     cause = back.findings[0].message if back.findings else "it would not read back the same"
     message = f"a spec cannot hold {op.name}: {cause}"
     return NOT_IMPORTED.at(

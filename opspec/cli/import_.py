@@ -15,7 +15,7 @@ from opspec.terminal import one_line, progress_bar
     help="Write below this folder. Default: into each op's folder, beside op_host/.",
 )
 @options.socs_option("A SoC for msopgen JSON, which names none. May be repeated.")
-@click.option("--force", is_flag=True, help="Replace a spec that differs from its definition.")
+@click.option("--force", is_flag=True, help="Replace existing specs.")
 @click.option("--keep-going", is_flag=True, help="Leave out ops with errors; write the rest.")
 @options.output_format_option("full", "concise", "json")
 @options.reading_options

@@ -53,6 +53,7 @@ def test_a_persons_file_is_replaced_only_with_force(opspec, write):
     edited = Path("add/add.yaml").read_text() + "summary: Adds.  # mine\n"
     write("add/add.yaml", edited)
     assert opspec("import", "add").exit_code == 0
+    assert Path("add/add.yaml").read_text() == edited
     write("add/op_host/add_def.cpp", cpp(dtype="ge::DT_INT8"))
     result = opspec("import", "add")
     assert (result.exit_code, "--force" in result.stdout) == (1, True)
