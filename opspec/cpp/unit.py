@@ -61,6 +61,7 @@ class Unit:
         self.conditionals: list[Conditional] = []
         self.hidden_lines: list[Span] = []
         self.tested_unknown_macro = False  # after a missing header, which might define it
+        self.includes_math_h = False
         self.size = len(OPENING)
         self._pieces = [OPENING]
         self._starts = [0]

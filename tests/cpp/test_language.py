@@ -23,3 +23,8 @@ def test_a_program_gives_what_a_compiler_gives(op_of, code, output):
     body = 'probe::run(); Attr("shown").String(shown.str().c_str());'
     op = op_of(body, before=f"{PRELUDE}namespace probe {{\n{code}}}")
     assert op.attrs[0].default.rstrip() == output
+
+
+def test_math_h_overloads_the_global_functions(op_of):
+    op = op_of('Attr("size").Int(sizeof(sqrt(2.0f)) + abs(-1.5) * 2);', before="#include <math.h>")
+    assert op.attrs[0].default == 7

@@ -79,6 +79,21 @@ STEPS = "limit of 1,000,000 steps"
             "unsupported-cpp",
             "one class twice",
         ),
+        ("std::vector<bool> v(1); auto b = v[0]; b = true;", "unsupported-cpp", "vector<bool>"),
+        ("std::vector<bool> v(1); for (auto b : v) b = true;", "unsupported-cpp", "vector<bool>"),
+        (
+            "std::vector<bool> v(1); auto b = v.back(); v[0] = true; if (b) {}",
+            "unsupported-cpp",
+            "vector<bool>",
+        ),
+        (
+            'std::string s; std::vector<std::string> v{s, s += "b"};',
+            "unsupported-cpp",
+            "changes an earlier",
+        ),
+        ("int i = 0; std::pair<int, int> p{i, ++i};", "unsupported-cpp", "changes an earlier"),
+        ('std::string s; std::make_pair(s, s += "b");', "unsupported-cpp", "order of their"),
+        ("double d = abs(-2.5);", "unsupported-cpp", "global `abs`"),
         pytest.param("f(" + "a<b," * 20_000 + "1);", "cpp-limit", "this statement", id="less"),
         ("throw 1;", "invalid-cpp", "throw"),
         ('static_assert(sizeof(int) == 2, "");', "invalid-cpp", "static_assert"),
@@ -124,6 +139,22 @@ def test_a_refusal(fault_of, body, rule, words):
 )
 def test_damaged_declarations(fault_of, before):
     assert fault_of("Help(1);", before=before).span.line in (2, 8)
+
+
+@pytest.mark.parametrize(
+    ("before", "words"),
+    [
+        ("template <class T> void Help(T&& n) { T other = n; }", "whether `T`"),
+        ("template <class T> bool Help(T&& n) { return std::is_integral_v<T>; }", "whether `T`"),
+        ("template <class T> bool Help(T& n) { return std::is_same_v<T, int>; }", "whether `T`"),
+        ("void Help(int& n) {} void Help(long n) {}", "whether `int&` binds"),
+        ("void Help(int&& n) {} void Help(long n) {}", "whether `int&&` binds"),
+    ],
+)
+def test_what_depends_on_a_deduced_const_or_reference(fault_of, before, words):
+    finding = fault_of("const int n = 1; Help(n);", before=before)
+    assert finding.rule == "unsupported-cpp"
+    assert words in finding.message
 
 
 def test_a_macro_bomb(fault_of):

@@ -160,9 +160,9 @@ def _expire(m: Machine, value: Value, operand: Node, scope: Scope) -> None:
 def _lambda(m: Machine, node: Node, scope: Scope) -> Value:
     default, captures, function, template = node.parts
     outer = scope
-    usings: tuple[Scope, ...] = ()
+    usings: dict[Scope, int] = {}
     while outer.parent is not None and not isinstance(outer, Namespace | ClassScope):
-        outer, usings = outer.parent, (*usings, *outer.usings)
+        outer, usings = outer.parent, outer.usings | usings
     captured = Scope(outer)
     captured.usings = usings
     stated = {word for word, _, _ in captures}

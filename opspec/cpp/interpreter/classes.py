@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from opspec.cpp.interpreter.convert import bind, unnarrowed, with_inner_braces
+from opspec.cpp.interpreter.convert import bind, changed_in_braces, unnarrowed, with_inner_braces
 from opspec.cpp.interpreter.functions import Overloads, enter, invoke, run_body
 from opspec.cpp.interpreter.lookup import UnresolvedName, entity_of, type_of
 from opspec.cpp.interpreter.machine import ClassScope, Machine, Template
@@ -77,6 +77,15 @@ class Class(ClassScope):
             found = [e for base in self._bases if (e := base.scope.member(word)) is not None]
             self._inherited[word] = found[0] if found else None
         return self._inherited[word]
+
+    def has_from_dependent_base(self, word: str) -> bool:
+        if word in self.names or not (templates := self.templates()):
+            return False
+        parameters = {name for template in templates for name in template.names}
+        return all(
+            base.scope.member(word) is None or self._m.words(node) & parameters
+            for base, node in zip(self._bases, self.node.parts[1], strict=False)
+        )
 
     def check_copyable(self) -> None:
         """A copy is made member by member, so a class that copies otherwise is refused."""
@@ -273,6 +282,8 @@ class Class(ClassScope):
             if word not in given:
                 value = initial_value(m, field.variable, Scope(self, {"this": this}), zeroed)
             elif field.is_reference:
+                if braces and braces.has_changed:
+                    raise changed_in_braces()
                 value = bind(m, given[word], type_, True)
             else:
                 value = unnarrowed(m, given[word], type_)

@@ -8,14 +8,27 @@ from opspec.cpp.interpreter import ranking
 from opspec.cpp.interpreter.machine import FunctionValue, Machine, class_of
 from opspec.cpp.interpreter.numbers import as_type, converted
 from opspec.cpp.interpreter.ranking import rank
-from opspec.cpp.interpreter.types import AUTO, BOOL, C_STRING, CHAR, SIZE, STRING, Type, decayed
+from opspec.cpp.interpreter.types import (
+    AUTO,
+    BOOL,
+    C_STRING,
+    CHAR,
+    SIZE,
+    STRING,
+    STRING_VIEW,
+    STRINGS,
+    Type,
+    decayed,
+)
 from opspec.cpp.interpreter.values import (
     NOTHING,
+    Bit,
     Braces,
     Container,
     Number,
     Object,
     Pointer,
+    References,
     Text,
     Value,
     boolean,
@@ -29,6 +42,9 @@ from opspec.cpp.interpreter.values import (
 )
 from opspec.cpp.refusal import Refusal, invalid, undefined, unsupported
 from opspec.cpp.syntax.nodes import Node
+
+UNTERMINATED = object()
+"""The origin of a string_view that may end before its text does."""
 
 
 class Repeated(NamedTuple):
@@ -56,7 +72,9 @@ def bind(m: Machine, value: Value, type_: Type, is_reference: bool) -> Value:
 def convert(m: Machine, value: Value, type_: Type) -> Value:
     """A new value, by the implicit conversions."""
     source, kind = value.type, type_.kind
-    if type(value) is Number:
+    if isinstance(value, Number):
+        if type_ is AUTO and (value in m.bits or isinstance(value, Bit)):
+            return Bit(value)
         if source is type_ or type_ is AUTO:
             return Number(value.get(), source, value.origin)
         if kind in ("int", "float") and source.kind != "enum class":
@@ -68,7 +86,12 @@ def convert(m: Machine, value: Value, type_: Type) -> Value:
         kind = type_.kind
     if isinstance(value, Braces):
         return from_braces(m, value, type_)
-    if type_ == C_STRING and is_text(value) and source != STRING and not isinstance(value, Text):
+    if (
+        type_ == C_STRING
+        and is_text(value)
+        and source not in STRINGS
+        and not isinstance(value, Text)
+    ):
         return c_string(m, value)
     if source == type_:
         return m.copy(value)
@@ -81,13 +104,15 @@ def convert(m: Machine, value: Value, type_: Type) -> Value:
     if kind in ("int", "float"):
         return converted(value, type_) if isinstance(value, Number) else boolean(truth(value))
     if kind == "pointer":
-        return _pointer(value, type_)
+        return _pointer(m, value, type_)
     if kind == "function":
         return _function(m, value, type_)
     if kind == "class":
         if isinstance(value, Object) and source.scope.derives_from(type_.scope):
             return m.copy(value.seen_as(type_))
         return class_of(type_).construct(m, type_, [value])
+    if type_ == STRING_VIEW and is_text(value):
+        return _view(m, value)
     if type_ == STRING and is_text(value):
         return string(m, bytes_of(value), value if isinstance(value, Text) else None)
     assert isinstance(value, Container)
@@ -103,6 +128,20 @@ def string(m: Machine, data: bytes, origin: Text | None = None) -> Container:
     return Container(STRING, chars(data), origin)
 
 
+def _view(m: Machine, text: Value) -> Container:
+    """It shares the characters of the string or array that it is taken from."""
+    data, held = bytes_of(text), getattr(text, "buffer", None) or text
+    m.spend(len(data))
+    if not isinstance(held, Container | Pointer):
+        return References(STRING_VIEW, chars(data), text)
+    start = held.index if isinstance(held, Pointer) else 0
+    return References(STRING_VIEW, (held.items or [])[start : start + len(data)])
+
+
+def part_of_view(view: Container, part: slice) -> Container:
+    return References(STRING_VIEW, view.items[part], UNTERMINATED)
+
+
 def _char_array(m: Machine, text: Text, type_: Type) -> Value:
     data = text.get() + b"\0"
     length = type_.args[1] or len(data)
@@ -112,12 +151,12 @@ def _char_array(m: Machine, text: Text, type_: Type) -> Value:
     return Container(type_._replace(args=(CHAR, length)), chars(data.ljust(length, b"\0")), text)
 
 
-def _pointer(value: Value, type_: Type) -> Value:
+def _pointer(m: Machine, value: Value, type_: Type) -> Value:
     if type_ == C_STRING:
         return Text(None)
     if isinstance(value, Container):
         return Pointer(type_, value.items)
-    pointer = value.copy() if isinstance(value, Pointer) else Pointer(type_, None)
+    pointer = m.copy(value) if isinstance(value, Pointer) else Pointer(type_, None)
     pointer.type = type_
     return pointer
 
@@ -166,7 +205,7 @@ def cast(m: Machine, value: Value, type_: Type, is_reference: bool = False) -> V
     if isinstance(value, Pointer) and type_.kind == "pointer" and rank(m, value, type_) is None:
         target = value.target()
         if isinstance(target, Object) and target.whole.type.scope.derives_from(type_.element.scope):
-            return _pointer(value, type_)
+            return _pointer(m, value, type_)
     if isinstance(value, Braces):
         return convert(m, value, type_)
     return construct(m, type_, [value])
@@ -181,7 +220,7 @@ def blank(m: Machine, type_: Type, zeroed: bool = True) -> Value:
     if kind == "pointer":
         return Text(None) if type_ == C_STRING else Pointer(type_, None)
     if kind == "list":
-        return Container(type_, [])
+        return References(type_, []) if type_ == STRING_VIEW else Container(type_, [])
     if kind == "array":
         return Container(type_, _blanks(m, type_.element, type_.args[1] or 0, zeroed))
     if kind == "tuple":
@@ -215,10 +254,12 @@ def construct(m: Machine, type_: Type, args: list[Value]) -> Value:
         return class_of(type_).construct(m, type_, args)
     if type_.kind == "tuple" and len(args) == len(type_.args):
         return Container(type_, [convert(m, *pair) for pair in zip(args, type_.args, strict=True)])
-    if type_ == STRING and len(args) == 2 and isinstance(args[0], Text):
+    if type_ in STRINGS and len(args) == 2 and isinstance(args[0], Text):
         data, count = args[0].get(), as_size(args[1]).value
         if count > len(data):
             raise undefined(f"{count} characters are read from a string of {len(data)}")
+        if type_ == STRING_VIEW:
+            return part_of_view(_view(m, args[0]), slice(count))
         return string(m, data[:count])
     if type_.kind == "list":
         if ranking.is_range(args):
@@ -274,6 +315,8 @@ def from_braces(m: Machine, braces: Braces, type_: Type) -> Value:
     items, kind = braces.items, type_.kind
     if len(items) == 1 and items[0].type == type_:
         return m.copy(items[0])
+    if braces.has_changed and _has_constructors(m, type_):  # which may take references
+        raise changed_in_braces()
     if kind == "class":
         return class_of(type_).construct(m, type_, items, braces)
     if braces.names:
@@ -293,6 +336,17 @@ def from_braces(m: Machine, braces: Braces, type_: Type) -> Value:
         is_enum = type_.kind.startswith("enum")
         return cast(m, items[0], type_) if is_enum else unnarrowed(m, items[0], type_)
     return construct(m, type_, items)
+
+
+def _has_constructors(m: Machine, type_: Type) -> bool:
+    if type_.kind == "class":
+        return not class_of(type_).aggregate_parts(m)
+    return type_.kind == "tuple"
+
+
+def changed_in_braces() -> Refusal:
+    what = "a braced list in which an element changes an earlier one"
+    return unsupported(what, "put each in a variable first")
 
 
 def _array(m: Machine, braces: Braces, type_: Type) -> Value:

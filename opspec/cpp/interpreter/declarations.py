@@ -8,6 +8,7 @@ from opspec.cpp.interpreter.classes import Class
 from opspec.cpp.interpreter.enums import declare_enum
 from opspec.cpp.interpreter.functions import Overloads
 from opspec.cpp.interpreter.lookup import (
+    check_not_forwarded,
     check_unqualified,
     entity_of,
     find,
@@ -65,7 +66,7 @@ def declare(
         if isinstance(target, Type) and target.scope:
             scope.names |= target.scope.names
         elif isinstance(target, Namespace) and target not in scope.usings:
-            scope.usings += (target,)
+            scope.usings[target] = node.start
     elif kind == "using":
         _using(m, parts, scope)
     elif kind == "bindings":
@@ -101,7 +102,7 @@ def _namespace(m: Machine, node: Node, scope: Scope) -> None:
         if not isinstance(inner := scope.names.get(word), Namespace):
             inner = scope.names[word] = Namespace(scope)
         if is_inline:
-            scope.usings += (inner,)
+            scope.usings.setdefault(inner, node.start)
         scope = inner
     declare(m, Node("group", node.start, node.end, members), scope)
 
@@ -143,7 +144,10 @@ def _add(m: Machine, node: Node, owner: Scope, scope: Scope, template: Parameter
             found = owner.names[word] = _Specializable(word, scope)
         found.add(node, template)
     elif node.kind == "class":
-        owner.names[word] = Class(m, node, scope, lambda made: _fill(m, made)).type
+        declared = Class(m, node, scope, lambda made: _fill(m, made))
+        owner.names[word] = declared.type
+        if not scope.templates() and m.unit.text.find(b"static", node.start, node.end) >= 0:
+            m.classes.append(declared)
     elif isinstance(owner, Class) and scope is owner and "static" not in node.parts.specifiers:
         field = owner.names[word] = Field(owner, node.parts, is_reference(node.parts.type))
         owner.fields.append(field)
@@ -189,6 +193,7 @@ class _Specializable(Template):
             self._primary = node, parameters
         else:
             self._special.append((node, parameters))
+            self.is_specialized = True
 
     def _instance(self, m: Machine, arguments: list[Any]) -> Entity:
         found, key = None, tuple(map(templates.plain, arguments))
@@ -248,6 +253,7 @@ def _alias(m: Machine, node: Node, scope: Scope, template: Parameters) -> None:
             raise unsupported(
                 f"`{word}`, an alias for a reference", "write the `&` where it is used"
             )
+        check_not_forwarded(m, [target], inner)
         m.used[node] = None
         return type_of(m, target, inner)
 

@@ -7,9 +7,12 @@ from opspec.cpp.interpreter.lookup import type_of
 from opspec.cpp.interpreter.machine import Machine
 from opspec.cpp.interpreter.numbers import as_type
 from opspec.cpp.interpreter.scopes import Entity, Lazy, Scope
-from opspec.cpp.interpreter.types import INT, LONG, UNSIGNED, Type
+from opspec.cpp.interpreter.types import INT, LONG, SIZE, UNSIGNED, Type
 from opspec.cpp.interpreter.values import Number, whole_number
 from opspec.cpp.syntax.nodes import Node, last_word
+
+UNDERLYING = "underlying type"
+"""The name under which an enum's scope holds it."""
 
 
 def declare_enum(m: Machine, node: Node, scope: Scope) -> None:
@@ -31,6 +34,8 @@ def declare_enum(m: Machine, node: Node, scope: Scope) -> None:
         kind: Any = "enum class" if is_scoped else "enum"
         type_ = Type(kind, last_word(name), (), stored.bits, stored.signed, inner)
         inner.names = {word: Number(value, type_, type_) for word, value in values.items()}
+        is_unsigned = not base and not is_scoped and min(values.values(), default=0) >= 0
+        inner.names[UNDERLYING] = (SIZE if stored is LONG else UNSIGNED) if is_unsigned else stored
         return type_
 
     lazy = scope.names[last_word(name)] = Lazy(make, node.start)

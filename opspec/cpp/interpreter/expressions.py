@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from opspec.cpp.interpreter.convert import blank, cast, convert
+from opspec.cpp.interpreter.convert import blank, cast, changed_in_braces, convert
 from opspec.cpp.interpreter.lookup import (
     UnresolvedName,
     entity_of,
@@ -15,7 +15,7 @@ from opspec.cpp.interpreter.machine import FunctionValue, Machine, Routine, hand
 from opspec.cpp.interpreter.numbers import apply_prefix, calculate, common_type, converted
 from opspec.cpp.interpreter.operators import assign, operate, overloaded
 from opspec.cpp.interpreter.scopes import Entity, Field, Pack, Scope
-from opspec.cpp.interpreter.types import INT, NULL, NUMBERS, SIZE, STRING, Type, pointer_to
+from opspec.cpp.interpreter.types import INT, NULL, NUMBERS, SIZE, STRING, STRINGS, Type, pointer_to
 from opspec.cpp.interpreter.values import (
     NOTHING,
     Braces,
@@ -27,10 +27,11 @@ from opspec.cpp.interpreter.values import (
     Value,
     address_of,
     boolean,
+    parts_of,
     truth,
     whole_number,
 )
-from opspec.cpp.interpreter.variables import variable_type
+from opspec.cpp.interpreter.variables import variable_type, with_writes
 from opspec.cpp.refusal import Refusal, invalid, undefined, unsupported
 from opspec.cpp.syntax.nodes import Node, is_reference, last_word
 from opspec.model import float32
@@ -99,17 +100,36 @@ def _braces(m: Machine, node: Node, scope: Scope) -> Value:
     if words and (plain := _plain_numbers(m, words, node, scope)):
         return plain
     braces = Braces([], node)
-    has_effects = any(each.kind not in ("name", "number", "string") for each in elements.get())
+    numbers: dict[int, Value] = {}  # as they were when their turn came
+    last_write: dict[Value, int] = {}
     for element in elements.get():
         if element.kind == "designated":
             braces.names.append(element.parts[0])
             element = element.parts[1]
         is_pack = element.kind == "expansion"
         for inner in pack_scopes(m, element.parts, scope) if is_pack else (scope,):
-            item = m.run(element.parts if is_pack else element, inner)
-            # A later element may change the variable, as in `{i, ++i}`.
-            braces.items.append(item.copy() if has_effects and type(item) is Number else item)
+            item, written = with_writes(m, element.parts if is_pack else element, inner)
+            if written:
+                last_write |= dict.fromkeys(written, len(braces.items))
+            if type(item) is Number:
+                numbers[len(braces.items)] = item.copy()
+            braces.items.append(item)
+    if last_write:
+        _undo_later_writes(m, braces, numbers, last_write)
     return braces
+
+
+def _undo_later_writes(
+    m: Machine, braces: Braces, numbers: dict[int, Value], last_write: dict[Value, int]
+) -> None:
+    """An element may change an earlier one, as in `{i, ++i}`. Only numbers can be put back."""
+    for index, item in enumerate(braces.items):
+        parts = parts_of(item)
+        m.spend(len(parts) // 8)
+        if any(last_write.get(part, index) > index for part in parts):
+            if index not in numbers:
+                raise changed_in_braces()
+            braces.items[index], braces.has_changed = numbers[index], True
 
 
 def _plain_numbers(m: Machine, words: list[str], node: Node, scope: Scope) -> Braces | None:
@@ -145,7 +165,7 @@ def _address(m: Machine, node: Node, scope: Scope) -> Value:
         return unary(m, "&", m.run(operand, scope), node, scope)
     # `&a[i]` can be moved along the array, and may stand just past its end.
     whole, index = (m.run(part, scope) for part in operand.parts[1:])
-    if whole.type.kind in ("list", "array") and whole.type != STRING:
+    if whole.type.kind in ("list", "array") and whole.type not in STRINGS:
         return Pointer(pointer_to(whole.type.element), whole.items, whole_number(index))
     return unary(m, "&", operate(m, "[]", [whole, index], operand, scope), node, scope)
 
@@ -163,7 +183,7 @@ def unary(m: Machine, sign: str, value: Value, node: Node, scope: Scope) -> Valu
     if isinstance(value, Number) and sign != "*":
         return apply_prefix(sign, value)
     if sign == "*" and isinstance(value, Pointer) and not m.unevaluated:
-        return value.target()
+        return m.element(value, value.target())
     return operate(m, sign, [value], node, scope)
 
 
@@ -275,9 +295,8 @@ def _choice(m: Machine, node: Node, scope: Scope) -> Value:
             return converted(value, common_type(value.type, type_))
     elif isinstance(value, Text) and other.kind != "string":
         try:
-            return (
-                convert(m, value, STRING) if unevaluated(m, other, scope).type == STRING else value
-            )
+            type_ = unevaluated(m, other, scope).type
+            return convert(m, value, type_) if type_ in STRINGS else value
         except Refusal:
             m.spend(0)  # either type gives the same text
     return value

@@ -20,6 +20,7 @@ from opspec.cpp.interpreter.matching import (
     Choice,
     Declared,
     body_text,
+    check_references_bind,
     matched,
     parameter_type,
     same_signature,
@@ -107,6 +108,8 @@ class Overloads(Routine):
         if len(choices) > 1:
             most = max(specificity(choice.declared) for choice in choices)
             choices = [choice for choice in choices if specificity(choice.declared) == most]
+        if len(choices) == 1 and len(ranked) > 1:
+            check_references_bind(m, choices[0], [choice for _, choice in ranked])
         # Overloads that differ only in `const` cannot be told apart, which matters only if they
         # do different things.
         bodies = {body_text(choice) for choice in choices} if len(choices) > 1 else set()

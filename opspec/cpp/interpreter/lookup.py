@@ -25,28 +25,31 @@ class UnresolvedName(Refusal):
 
 def find(scope: Scope | None, word: str, position: int) -> Entity:
     """What an unqualified name stands for at some place in the text, or None."""
-    usings: tuple[Scope, ...] = ()
-    declared_later = None
+    usings: dict[Scope, int] = {}
+    last_resort = None
     while scope is not None:
         entity = scope.member(word)
         if scope.usings:
-            usings += scope.usings
+            usings = scope.usings | usings
         if usings and type(scope) is Namespace:
             # What a using-directive opens appears in the namespace that encloses both.
-            visible = [other for other in opened(usings) if scope.encloses(other)]
+            visible = [other for other in opened(usings, position) if scope.encloses(other)]
             entity = _merged([entity, *[other.member(word) for other in visible]])
         if entity is not None:
-            if type(scope) is not Namespace or getattr(entity, "position", 0) <= position:
+            if type(scope) is Namespace:
+                if getattr(entity, "position", 0) <= position:
+                    return entity
+            elif not scope.has_from_dependent_base(word):
                 return entity
-            declared_later = declared_later or entity
+            last_resort = last_resort or entity
         scope = scope.parent
-    return declared_later
+    return last_resort
 
 
-def find_in(scope: Scope, word: str) -> Entity:
+def find_in(scope: Scope, word: str, position: int) -> Entity:
     entity = scope.member(word)
     if entity is None and scope.usings:
-        return _merged([other.member(word) for other in opened(scope.usings)])
+        return _merged([other.member(word) for other in opened(scope.usings, position)])
     return entity
 
 
@@ -65,7 +68,7 @@ def resolve(m: Machine, path: Path, scope: Scope, position: int, required: bool 
     for index, (word, arguments) in enumerate(path):
         if index:
             owner = _as_scope(entity)
-            entity = find_in(owner, word) if owner else _of_library_type(m, entity, word)
+            entity = find_in(owner, word, position) if owner else _of_library_type(m, entity, word)
             if entity is None and owner is m.globals:
                 entity = find(owner, word, position)
         elif word == "decltype" and arguments:
@@ -79,7 +82,11 @@ def resolve(m: Machine, path: Path, scope: Scope, position: int, required: bool 
             if required:
                 raise _not_found(m, path, index, owner or scope)
             return None
+        if arguments and not word.startswith(("forward", "decay", "remove_reference")):
+            check_not_forwarded(m, arguments, scope)
         if arguments is not None and not isinstance(entity, Routine):
+            if word in ("is_same", "is_same_v") or getattr(entity, "is_specialized", False):
+                _check_not_deduced_const(m, arguments, scope)
             if word in ("is_same", "is_same_v"):
                 check_unqualified(m, arguments)
             entity = _instantiated(m, entity, word, template_arguments(m, arguments, scope))
@@ -93,9 +100,30 @@ def check_unqualified(m: Machine, types: list[Node]) -> None:
         after = m.unit.text[node.end : node.end + 64].lstrip()
         is_const = b"".join(before).endswith(b"const") or after.startswith(b"const")
         if node.kind == "decltype" or (node.kind == "name" and is_const):
-            raise unsupported(
-                f"whether {m.quoted(node)} is `const` or a reference", "use std::decay_t"
-            )
+            raise _maybe_qualified(m, node)
+
+
+def check_not_forwarded(m: Machine, types: list[Node], scope: Scope) -> None:
+    """The `T` of a parameter `T&&` is a reference if the argument is a variable."""
+    for template in scope.templates():
+        for node in types if template.maybe_reference else ():
+            bare = node.parts if node.kind == "expansion" else node
+            if bare.kind == "name" and bare.parts[0][0] in template.maybe_reference:
+                raise _maybe_qualified(m, node)
+
+
+def _check_not_deduced_const(m: Machine, types: list[Node], scope: Scope) -> None:
+    """The `T` of a parameter `T&` or `T*` is `const` if the argument is."""
+    for template in scope.templates():
+        for node in types:
+            words = m.words(node)
+            is_stripped = any(w.startswith(("decay", "remove_cv", "remove_const")) for w in words)
+            if words & template.maybe_const and not is_stripped:
+                raise _maybe_qualified(m, node)
+
+
+def _maybe_qualified(m: Machine, node: Node) -> Refusal:
+    return unsupported(f"whether {m.quoted(node)} is `const` or a reference", "use std::decay_t")
 
 
 def _as_scope(entity: Entity) -> Scope | None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 
 from opspec.cpp.interpreter.scopes import Entity, Lazy, Namespace, Scope
-from opspec.cpp.interpreter.types import FUNCTION, Type
+from opspec.cpp.interpreter.types import BOOL, FUNCTION, Type
 from opspec.cpp.interpreter.values import Value
 from opspec.cpp.refusal import Refusal, over_limit, too_deep, undefined, unsupported
 from opspec.cpp.source import decoded, excerpt
@@ -34,7 +34,7 @@ class Machine:
     def __init__(self, unit: Unit, built_in: Callable[[str], Entity]) -> None:
         self.unit = unit
         # C's names lie outside the globals, so that a program may have its own `max`.
-        self.globals = Namespace(Namespace(None, built_in))
+        self.globals = Namespace(Namespace(None, self._c_name))
         self.std = Namespace(self.globals, built_in)
         self.globals.names["std"] = self.std
         self.step_limit = self.steps_left = MAX_STEPS
@@ -42,13 +42,21 @@ class Machine:
         self.used: dict[Node, None] = {}  # the declarations that evaluation has needed
         self.unevaluated = False  # only types are wanted, so nothing may change
         self.expiring: list[Value] = []  # passed to std::move in this statement
-        self.written: list[Value] | None = None  # assigned to while a call's arguments are found
+        self.written: list[Value] | None = None  # changed while a list of values is found
+        self.bits: set[Value] = set()  # the elements of a vector<bool> that have been used
         self.broken: list[tuple[Node, Node]] = []  # declarations that do not parse, and the fault
         self.out_of_line: dict[str, list[Any]] = {}  # members defined outside a class, by its name
         self.declarations: list[tuple[str, Node]] = []  # at namespace scope
         self.initializers: list[tuple[Node, Lazy]] = []  # those that may have side effects
+        self.due: list[Lazy] = []  # the initializers that must run next, the first one last
+        self.classes: list[ClassScope] = []  # those that may have static members
         self.operators: set[str] = set()  # those that the program overloads
         self.cache: dict[Any, Any] = {}
+
+    def _c_name(self, word: str) -> Entity:
+        """Only <math.h> gives the global `sqrt` and its like the overloads that std has."""
+        entity = self.std.built_in(word) if self.std.built_in else None
+        return entity if self.unit.includes_math_h else getattr(entity, "in_c", entity)
 
     def run(self, node: Node, scope: Scope) -> Any:
         """An expression gives a Value, a type a Type, and a statement None or a jump."""
@@ -92,10 +100,17 @@ class Machine:
 
     def copy(self, value: V) -> V:
         self.spend(value.weight())
-        copied = cast(V, value.copy())
-        if self.expiring and value in self.expiring:
-            value.moved_from()
-        return copied
+        return cast(V, value.moved_out() if value in self.expiring else value.copy())
+
+    def note_write(self, target: Value) -> None:
+        if self.written is not None:
+            self.written.append(target)
+
+    def element(self, holder: Value, element: V) -> V:
+        """An element as its container or iterator gives it, which `auto` needs to know of."""
+        if holder.type.args == (BOOL,) and holder.type.name in ("vector", "iterator"):
+            self.bits.add(element)
+        return element
 
     def span(self, node: Node) -> Span:
         if node.kind == "call":
@@ -164,6 +179,8 @@ class FunctionValue(Value):
 
 class Template:
     """A class, alias or variable template."""
+
+    is_specialized = False
 
     def __init__(self, name: str, instantiate: Callable[[Machine, list[Any]], Entity]) -> None:
         self.name = name

@@ -5,6 +5,7 @@ from opspec.cpp.interpreter.functions import Overloads, by_arguments
 from opspec.cpp.interpreter.machine import Machine
 from opspec.cpp.interpreter.numbers import calculate, result_type
 from opspec.cpp.interpreter.scopes import Scope
+from opspec.cpp.interpreter.types import STRINGS
 from opspec.cpp.interpreter.values import Container, Number, Object, Value, element_at, truth
 from opspec.cpp.refusal import unsupported
 from opspec.cpp.syntax.nodes import Node
@@ -26,8 +27,8 @@ def operate(m: Machine, sign: str, args: list[Value], node: Node, scope: Scope) 
         indexed = sign == "[]" and isinstance(left, Container) and right.type.kind == "int"
         if indexed and left.type.kind in ("list", "array") and not m.unevaluated:
             assert isinstance(left, Container)
-            if left.type.name != "string":
-                return element_at(left.items, right.get())
+            if left.type not in STRINGS:
+                return m.element(left, element_at(left.items, right.get()))
     if result := overloaded(m, sign, args, node, scope):
         return result
     if (routine := m.std.member(f"operator{sign}")) is None:
@@ -52,9 +53,13 @@ def overloaded(m: Machine, sign: str, args: list[Value], node: Node, scope: Scop
 
 def assign(m: Machine, target: Value, value: Value) -> Value:
     if not m.unevaluated:
-        target.assign(convert(m, value, target.type))
-        if m.written is not None:
-            m.written.append(target)
+        fresh = convert(m, value, target.type)
+        if value in m.expiring and type(target) is Container and target.type.kind == "list":
+            assert isinstance(fresh, Container)
+            target.items, target.origin = fresh.items, fresh.origin  # the storage itself moves
+        else:
+            target.assign(fresh)
+        m.note_write(target)
     return target
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from opspec.cpp.interpreter.machine import FunctionValue, Machine
 from opspec.cpp.interpreter.numbers import promoted
-from opspec.cpp.interpreter.types import BOOL, C_STRING, DOUBLE, FLOAT, STRING, Type, decayed
+from opspec.cpp.interpreter.types import BOOL, C_STRING, DOUBLE, FLOAT, STRINGS, Type, decayed
 from opspec.cpp.interpreter.values import (
     Braces,
     Container,
@@ -51,7 +51,7 @@ def rank(m: Machine, value: Value, type_: Type) -> int | None:
         if source.kind == "class" and source.scope.derives_from(type_.scope) and not type_.args:
             return CONVERTED
         return CONSTRUCTED if type_.scope.accepts(m, type_, [value], False) else None
-    if type_ == STRING and is_text(value):
+    if type_ in STRINGS and is_text(value):
         return CONSTRUCTED
     if isinstance(value, Container):
         if source.name == "initializer_list" and kind == "list" and source.args == type_.args:

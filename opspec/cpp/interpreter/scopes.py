@@ -50,11 +50,15 @@ class Scope:
     def __init__(self, parent: "Scope | None", names: dict[str, Entity] | None = None) -> None:
         self.parent = parent
         self.names: dict[str, Entity] = {} if names is None else names
-        self.usings: tuple[Scope, ...] = ()
+        self.usings: dict[Scope, int] = {}  # each namespace that is opened here, and where
 
     def member(self, word: str) -> Entity:
         """What this scope itself has under a name, or None."""
         return self.names.get(word)
+
+    def has_from_dependent_base(self, word: str) -> bool:
+        """Such a member is found through `this->`, and not by its bare name."""
+        return False
 
     def define(self, variable: Variable, value: Entity) -> None:
         self.names[variable.word] = value
@@ -72,6 +76,16 @@ class Scope:
         variable: Variable | None = scope.member(f"declared {word}") if scope else None
         return variable
 
+    def templates(self) -> list["TemplateScope"]:
+        """Those that this scope lies in, innermost first."""
+        found = []
+        scope: Scope | None = self
+        while scope is not None:
+            if isinstance(scope, TemplateScope):
+                found.append(scope)
+            scope = scope.parent
+        return found
+
     def namespace(self) -> "Scope":
         """The innermost one that this scope is, or lies in."""
         scope = self
@@ -88,7 +102,13 @@ class Scope:
 class TemplateScope(Scope):
     """It holds the arguments of one instance of a template."""
 
-    __slots__ = ()
+    __slots__ = ("maybe_const", "maybe_reference")
+
+    def __init__(self, parent: Scope) -> None:
+        super().__init__(parent)
+        # The parameters for which a compiler may deduce more than a Type records.
+        self.maybe_const: set[str] = set()
+        self.maybe_reference: set[str] = set()
 
 
 class Namespace(Scope):
@@ -119,9 +139,9 @@ class Field:
         self.is_reference = is_reference
 
 
-def opened(scopes: tuple[Scope, ...]) -> list[Scope]:
-    """These namespaces, and all that their using-directives open in turn."""
-    found = list(dict.fromkeys(scopes))
+def opened(usings: dict[Scope, int], position: int) -> list[Scope]:
+    """The namespaces that are open at some place in the text, with all that they open in turn."""
+    found = [scope for scope, start in usings.items() if start <= position]
     for scope in found:
-        found += [other for other in scope.usings if other not in found]
+        found += [s for s, start in scope.usings.items() if start <= position and s not in found]
     return found

@@ -16,6 +16,7 @@ from opspec.cpp.interpreter.types import (
     NULL,
     NUMBERS,
     STRING,
+    STRING_VIEW,
     VOID,
     Type,
     bounds,
@@ -36,7 +37,7 @@ TYPES = {
     "void": VOID,
     "auto": AUTO,
     "string": STRING,
-    "string_view": STRING,
+    "string_view": STRING_VIEW,
     "nullptr_t": NULL,
 }
 

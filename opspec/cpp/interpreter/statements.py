@@ -222,6 +222,6 @@ def _elements(m: Machine, source: Value, node: Node) -> Iterator[Value]:
         m.std.member("begin").call(m, [source], node)  # refuses if the order is not defined
     count = len(source.items)
     for index in range(count):
-        yield source.items[index]
+        yield m.element(source, source.items[index])
         if len(source.items) != count:
             raise undefined("a container changes its size while a loop runs over it")

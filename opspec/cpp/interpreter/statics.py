@@ -1,13 +1,17 @@
 """Variables that outlive a call: globals, static members and static locals."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+
 from opspec.cpp.interpreter.lookup import UnresolvedName
 from opspec.cpp.interpreter.machine import Machine
-from opspec.cpp.interpreter.scopes import Entity, Lazy, Namespace, Scope, TemplateScope
+from opspec.cpp.interpreter.scopes import Entity, Lazy, Namespace, Pack, Scope
 from opspec.cpp.interpreter.templates import arguments_in
+from opspec.cpp.interpreter.types import Type
 from opspec.cpp.interpreter.values import Value
 from opspec.cpp.interpreter.variables import initial_value
 from opspec.cpp.refusal import Refusal
-from opspec.cpp.syntax.nodes import Node, Variable
+from opspec.cpp.syntax.nodes import Node, Variable, last_word
 
 RESERVED = "__opspec"
 """Starts the names of variables that the host evaluates itself."""
@@ -36,29 +40,44 @@ def declare_static(m: Machine, node: Node, owner: Scope, scope: Scope) -> None:
             raise refusal
         lazy.entity = _value(m, node, scope)
         if not variable.is_constant:
-            _run_initializers_that_reach(m, node, word)
+            _schedule_initializers(m, node, word)
+        _run_due(m)
         return lazy.entity
 
     lazy = owner.names[word] = Lazy(make, getattr(earlier, "position", node.start))
     owner.mark(variable)
-    if isinstance(owner, Namespace) and not only_declared:
+    if not only_declared and not owner.templates():
         m.initializers.append((node, lazy))
 
 
 def static_local(m: Machine, node: Node, scope: Scope) -> Lazy:
-    """One for each instance of the templates around it."""
-    key: list[object] = ["static", node.start]
-    outer: Scope | None = scope
-    while outer is not None:
-        if isinstance(outer, TemplateScope):
-            key.append(arguments_in(outer))
-        outer = outer.parent
-    if (lazy := m.cache.get(tuple(key))) is None:
-        lazy = m.cache[tuple(key)] = Lazy(lambda: _value(m, node, scope))
+    """One for each instance of the templates and generic lambdas around it."""
+    key = ("static", node.start, *map(arguments_in, scope.templates()), *_auto_types(scope))
+    if (lazy := m.cache.get(key)) is None:
+        lazy = m.cache[key] = Lazy(lambda: _value(m, node, scope))
         lazy.force()
         if not node.parts.is_constant:
-            _run_initializers_that_reach(m, node, "")
+            _schedule_initializers(m, node, "")
+            _run_due(m)
     return lazy
+
+
+def _auto_types(scope: Scope | None) -> Iterator[Type]:
+    """Those of the packs and `auto` variables in sight, such as a lambda's parameters."""
+    while type(scope) is Scope:
+        for word, entity in scope.names.items():
+            variable = scope.names.get(f"declared {word}")
+            if isinstance(entity, Pack):
+                yield from [each.type for each in entity if isinstance(each, Value)]
+            elif isinstance(entity, Value) and variable and _is_auto(variable.type):
+                yield entity.type
+        scope = scope.parent
+
+
+def _is_auto(node: Node | None) -> bool:
+    while node is not None and node.kind in ("reference", "pointer"):
+        node = node.parts
+    return node is not None and node.kind == "name" and last_word(node) == "auto"
 
 
 def _value(m: Machine, node: Node, scope: Scope) -> Value:
@@ -73,7 +92,7 @@ def _value(m: Machine, node: Node, scope: Scope) -> Value:
         m.unevaluated = unevaluated
 
 
-def _run_initializers_that_reach(m: Machine, node: Node, word: str) -> None:
+def _schedule_initializers(m: Machine, node: Node, word: str) -> None:
     """In a real program all globals are initialized first, which may change this variable."""
     reaching = {word} | {
         name for name, other in m.declarations if other.start <= node.start < other.end
@@ -82,7 +101,23 @@ def _run_initializers_that_reach(m: Machine, node: Node, word: str) -> None:
     while found := {name for name, words in pending if name not in reaching and words & reaching}:
         m.spend(len(pending) // 16)
         reaching |= found
+    for declared in m.classes:
+        with suppress(Refusal):  # a class's fault waits for its use
+            declared.bases()  # which declares its static members
+    due = set(m.due)
     for other, lazy in m.initializers:
-        name = other.parts.word
-        if name in reaching and lazy.is_untouched and not name.startswith(RESERVED):
-            lazy.force()
+        variable: Variable = other.parts
+        mentioned = [m.words(part) for part in (variable.type, variable.value) if part]
+        is_due = variable.word in reaching or any(words & reaching for words in mentioned)
+        if is_due and lazy.entity is None and not variable.word.startswith(RESERVED):
+            due.add(lazy)
+    m.due = [lazy for _, lazy in sorted(m.initializers, key=lambda e: -e[0].start) if lazy in due]
+
+
+def _run_due(m: Machine) -> None:
+    """One that is under way holds back the later ones, and runs them when it ends."""
+    while m.due and (m.due[-1].entity is not None or m.due[-1].is_untouched):
+        if m.due[-1].is_untouched:
+            m.due[-1].force()
+        else:
+            m.due.pop()

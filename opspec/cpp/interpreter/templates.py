@@ -42,7 +42,7 @@ def given(parameters: list[Variable], arguments: Sequence[Any]) -> Bindings | No
 
 def completed(
     m: Machine, parameters: list[Variable], bindings: Bindings, parent: Scope
-) -> Scope | None:
+) -> TemplateScope | None:
     """The scope that holds every parameter, with defaults; None if one has no value."""
     scope = TemplateScope(parent)
     for index, parameter in enumerate(parameters):

@@ -14,7 +14,7 @@ Kind = Literal[
     "enum class",
     "pointer",  # with iterators
     "null",
-    "list",  # vector, deque, list, initializer_list and string
+    "list",  # vector, deque, list, initializer_list, string and string_view
     "array",
     "tuple",
     "class",  # and the library's types that bring their own constructors
@@ -38,7 +38,7 @@ class Type(NamedTuple):
             return "const char*" if self == C_STRING else f"{self.args[0]}*"
         if self.name == "[]":
             return f"{self.args[0]}[{self.args[1] or ''}]"
-        if not self.args or self.name == "string":
+        if not self.args or self in STRINGS:
             return self.name
         return f"{self.name}<{', '.join(map(str, self.args))}>"
 
@@ -73,6 +73,8 @@ BRACES = Type("braces", "braced list")
 FUNCTION = Type("function", "function")
 C_STRING = Type("pointer", "*", (CHAR,))
 STRING = Type("list", "string", (CHAR,))
+STRING_VIEW = Type("list", "string_view", (CHAR,))
+STRINGS = (STRING, STRING_VIEW)
 
 
 def check_size(arguments: Sequence[Any]) -> None:

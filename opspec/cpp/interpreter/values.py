@@ -4,7 +4,16 @@ name, a copy is a new one, and assignment changes one in place.
 
 from typing import Any
 
-from opspec.cpp.interpreter.types import BOOL, BRACES, C_STRING, CHAR, VOID, Type, pointer_to
+from opspec.cpp.interpreter.types import (
+    BOOL,
+    BRACES,
+    C_STRING,
+    CHAR,
+    STRINGS,
+    VOID,
+    Type,
+    pointer_to,
+)
 from opspec.cpp.refusal import Refusal, invalid, undefined, unsupported
 from opspec.cpp.syntax.nodes import Node
 
@@ -22,8 +31,9 @@ class Value:
         """Take over the contents of a value of the same type that nothing else holds."""
         raise unsupported(f"assignment to a value of type `{self.type}`")
 
-    def moved_from(self) -> None:
-        """Become what a move leaves behind."""
+    def moved_out(self) -> "Value":
+        """The value that a move makes. This one becomes what the move leaves behind."""
+        return self.copy()
 
     def weight(self) -> int:
         """What a copy costs, in steps."""
@@ -64,6 +74,28 @@ class ReadOnly(Number):
         raise unsupported(
             "a write to an enumerator or into a C string", "use a variable or a std::string"
         )
+
+
+class Bit(Number):
+    """What `auto` takes from a vector<bool>: a proxy, or a bool if the vector is a constant."""
+
+    __slots__ = ("element",)
+
+    def __init__(self, element: Number) -> None:
+        super().__init__(element.get(), BOOL)
+        self.element = element
+
+    def assign(self, fresh: Number) -> None:
+        raise self._refusal()
+
+    def get(self) -> Any:
+        if self.element.get() != self.value:
+            raise self._refusal()
+        return self.value
+
+    def _refusal(self) -> Refusal:
+        what = "a change to an element of a `vector<bool>` that `auto` has taken"
+        return unsupported(what, "write `bool` in place of `auto`")
 
 
 class Text(Value):
@@ -114,15 +146,25 @@ class Container(Value):
         if self.type.kind in ("array", "tuple"):
             for mine, theirs in zip(self.items, fresh.items, strict=True):
                 mine.assign(theirs)
+        elif self.type.kind == "list" and self.type.name != "string_view":
+            self.overwrite(0, fresh.items)
         else:
             self.items[:] = fresh.items
 
-    def moved_from(self) -> None:
+    def overwrite(self, start: int, fresh: list[Any]) -> None:
+        """Replace the elements from `start` on, in place, so that references to them see it."""
+        kept = min(len(self.items) - start, len(fresh))
+        for mine, theirs in zip(self.items[start:], fresh, strict=False):
+            mine.assign(theirs)
+        self.items[start + kept :] = fresh[kept:]
+
+    def moved_out(self) -> "Container":
         if self.type.kind in ("array", "tuple") or self.type.name == "optional":
-            for item in self.items:
-                item.moved_from()
-        elif self.type.name != "initializer_list":
-            self.items.clear()
+            return Container(self.type, [item.moved_out() for item in self.items], self.origin)
+        if self.type.name == "initializer_list":
+            return self.copy()
+        storage, self.items = self.items, []
+        return Container(self.type, storage, self.origin)
 
     def weight(self) -> int:
         items = self.items
@@ -132,15 +174,15 @@ class Container(Value):
 
 
 class References(Container):
-    """What `std::tie` and `std::ref` give: a copy of it refers to the same objects."""
+    """What `std::tie`, `std::ref` and a string_view are: a copy refers to the same objects."""
 
     __slots__ = ()
 
     def copy(self) -> Container:
-        return References(self.type, list(self.items))
+        return References(self.type, list(self.items), self.origin)
 
-    def moved_from(self) -> None:
-        pass
+    def moved_out(self) -> Container:
+        return self.copy()
 
     def weight(self) -> int:
         return len(self.items)
@@ -149,7 +191,7 @@ class References(Container):
 class Braces(Value):
     """A braced list, before the context gives it a type."""
 
-    __slots__ = ("items", "names", "node", "uniform")
+    __slots__ = ("has_changed", "items", "names", "node", "uniform")
 
     def __init__(self, items: list[Value], node: Node, uniform: Type | None = None) -> None:
         self.type = BRACES
@@ -157,6 +199,7 @@ class Braces(Value):
         self.node = node
         self.uniform = uniform  # set if all items are numbers of this type
         self.names: list[str | None] = []  # for `{.a = 1}`
+        self.has_changed = False  # an element changed an earlier one, as in `{i, ++i}`
 
 
 class Pointer(Value):
@@ -180,6 +223,12 @@ class Pointer(Value):
     def assign(self, fresh: "Pointer") -> None:
         self.items, self.place, self.step = fresh.items, fresh.place, fresh.step
         self.anchor = fresh.anchor
+
+    def moved_out(self) -> "Pointer":
+        taken = self.copy()
+        if self.type.name in ("shared_ptr", "unique_ptr"):
+            self.items = None
+        return taken
 
     @property
     def index(self) -> int:
@@ -260,10 +309,12 @@ class Object(Value):
         if self.host and fresh.host:
             self.host.assign(fresh.host)
 
-    def moved_from(self) -> None:
-        for key, value in self.fields.items():
+    def moved_out(self) -> "Object":
+        taken = self.copy()
+        for key in taken.fields:
             if not key.is_reference and not key.variable.is_constant:
-                value.moved_from()
+                taken.fields[key] = self.fields[key].moved_out()
+        return taken
 
     def weight(self) -> int:
         own = [value.weight() for key, value in self.fields.items() if not key.is_reference]
@@ -277,6 +328,17 @@ def unwrapped(value: Value, wanted: Type = VOID) -> Value:
         assert isinstance(value, References)
         return element_at(value.items, 0)
     return value
+
+
+def parts_of(value: Value) -> list[Value]:
+    """A value and all that it holds."""
+    parts = [value]
+    for part in parts:
+        if isinstance(part, Container | Braces):
+            parts += part.items
+        elif isinstance(part, Object):
+            parts += [held for key, held in part.fields.items() if not key.is_reference]
+    return parts
 
 
 def boolean(value: object) -> Number:
@@ -320,7 +382,7 @@ def address_of(value: Value) -> Pointer:
 def is_text(value: Value) -> bool:
     """A C string, a std::string or an array of char."""
     if isinstance(value, Container):
-        return value.type.name == "string" or (value.type.name, value.type.args[:1]) == _CHARS
+        return value.type in STRINGS or (value.type.name, value.type.args[:1]) == _CHARS
     return isinstance(value, Text) or (value.type == C_STRING and isinstance(value, Pointer))
 
 
@@ -336,7 +398,7 @@ def bytes_of(value: Value) -> bytes:
     if isinstance(value, Pointer):
         element_at(items, value.index)
         items = items[value.index :]
-    if value.type.name == "string":
+    if value.type in STRINGS:
         return bytes([char.value & 255 for char in items])
     end = next((i for i, char in enumerate(items) if not char.get()), None)
     if end is None:

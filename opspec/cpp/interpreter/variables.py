@@ -1,7 +1,7 @@
 """Giving variables their first values."""
 
 from opspec.cpp.interpreter.convert import Repeated, bind, blank, cast, construct
-from opspec.cpp.interpreter.lookup import expanded, type_of
+from opspec.cpp.interpreter.lookup import check_not_forwarded, expanded, type_of
 from opspec.cpp.interpreter.machine import Machine
 from opspec.cpp.interpreter.scopes import Scope
 from opspec.cpp.interpreter.types import AUTO, Type
@@ -16,19 +16,26 @@ def arguments(m: Machine, nodes: list[Node], scope: Scope) -> list[Value]:
         return []
     if len(nodes) == 1 and nodes[0].kind != "expansion":
         return [m.run(nodes[0], scope)]
-    outer = m.written
     values: list[Value] = []
     writes: list[list[Value]] = []
-    try:
-        for node, inner in expanded(m, nodes, scope):
-            m.written = []
-            values.append(m.run(node, inner))
-            writes.append(m.written)
-    finally:
-        m.written = outer
+    for node, inner in expanded(m, nodes, scope):
+        value, written = with_writes(m, node, inner)
+        values.append(value)
+        writes.append(written)
     if any(writes):
         _check_any_order(m, values, writes)
     return values
+
+
+def with_writes(m: Machine, node: Node, scope: Scope) -> tuple[Value, list[Value]]:
+    """An expression's value, and the objects that it changed."""
+    outer, m.written = m.written, []
+    try:
+        return m.run(node, scope), m.written
+    finally:
+        if outer is not None:
+            outer += set(m.written)
+        m.written = outer
 
 
 def _check_any_order(m: Machine, values: list[Value], writes: list[list[Value]]) -> None:
@@ -43,13 +50,14 @@ def _check_any_order(m: Machine, values: list[Value], writes: list[list[Value]])
                 "arguments that depend on the order of their evaluation, which C++ leaves open",
                 "put each in a variable first",
             )
-    if m.written is not None:
-        m.written += writer
 
 
 def declares_reference(m: Machine, node: Node | None, type_: Type, scope: Scope) -> bool:
     """Whether a variable or result of this type, which `node` spells, is a reference."""
-    if node is None or node.kind != "decltype":
+    if node is None:
+        return False
+    if node.kind != "decltype":
+        check_not_forwarded(m, [node], scope)
         return is_reference(node)
     operand = node.parts
     if operand.kind == "name" and (variable := scope.declaration(last_word(operand))):

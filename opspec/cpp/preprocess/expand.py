@@ -227,6 +227,7 @@ class _Preprocessor:
 
     def _find(self, name: str, beside: str | None, where: Extent) -> list[SourceFile]:
         """The header, or nothing."""
+        self.unit.includes_math_h |= name == "math.h"
         path = headers.by_include_path(name, beside, self._config, self._tree)
         if path is None and headers.is_standard(name):
             return []

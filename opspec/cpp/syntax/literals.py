@@ -82,7 +82,8 @@ def _suffixed(parsed: Parsed) -> Node:
     literal, suffix = parsed.named_children
     if "string" not in literal.type or text_of(suffix) not in ("s", "sv"):
         return made("unsupported", parsed, "literal")
-    std_string = made("name", suffix, (("", None), ("std", None), ("string", None)))
+    word = "string" if text_of(suffix) == "s" else "string_view"
+    std_string = made("name", suffix, (("", None), ("std", None), (word, None)))
     return made("cast", parsed, (std_string, _string(literal)))
 
 

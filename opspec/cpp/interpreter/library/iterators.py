@@ -135,5 +135,6 @@ def write(m: Machine, output: Value, values: Any) -> Value:
     for value in values:
         target = pointer.target()
         target.assign(convert(m, value, target.type))
+        m.note_write(target)
         pointer = pointer.moved(1)
     return pointer

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from opspec.cpp.interpreter.library.registry import builtin
+from opspec.cpp.interpreter.library.registry import NAMES, Builtin, builtin
 from opspec.cpp.interpreter.machine import Machine
 from opspec.cpp.interpreter.numbers import apply_prefix, as_type, converted, promoted
 from opspec.cpp.interpreter.standard import TYPES
@@ -40,9 +40,9 @@ _BINARY: dict[str, Callable[..., float]] = {
 
 
 def _apply(
-    name: str, function: Callable[..., float], single: bool, m: Machine, *args: Number
+    name: str, function: Callable[..., float], type_: Type | None, m: Machine, *args: Number
 ) -> Value:
-    type_ = FLOAT if single or all(arg.type is FLOAT for arg in args) else DOUBLE
+    type_ = type_ or (FLOAT if all(arg.type is FLOAT for arg in args) else DOUBLE)
     try:
         return Number(as_type(function(*[as_type(arg.get(), type_) for arg in args]), type_), type_)
     except (ValueError, OverflowError):
@@ -51,10 +51,16 @@ def _apply(
         ) from None
 
 
+def _add_c_form(name: str, signature: str, function: Callable[..., Value]) -> None:
+    NAMES[name].in_c = Builtin(name)
+    NAMES[name].in_c.forms.append((signature, function))
+
+
 for _signature, _functions in (("n", _UNARY), ("nn", _BINARY)):
     for _name, _function in _functions.items():
-        builtin(_name, _signature)(partial(_apply, _name, _function, False))
-        builtin(f"{_name}f", _signature)(partial(_apply, _name, _function, True))
+        builtin(_name, _signature)(partial(_apply, _name, _function, None))
+        _add_c_form(_name, _signature, partial(_apply, _name, _function, DOUBLE))
+        builtin(f"{_name}f", _signature)(partial(_apply, _name, _function, FLOAT))
 
 
 def _constant(type_: Type, m: Machine, number: Number) -> Value:
@@ -68,3 +74,14 @@ for _name in (f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 6
 @builtin("abs labs llabs", "n")
 def _absolute(m: Machine, number: Number) -> Value:
     return apply_prefix("-" if math.copysign(1, number.get()) < 0 else "+", number)
+
+
+def _absolute_in_c(m: Machine, number: Number) -> Value:
+    if number.type.kind == "float":
+        what = "the global `abs` of a float, which some headers round to an int"
+        raise unsupported(what, "use std::abs")
+    result: Value = _absolute(m, number)
+    return result
+
+
+_add_c_form("abs", "n", _absolute_in_c)

@@ -13,7 +13,7 @@ from typing import Any
 from opspec.cpp.interpreter.convert import blank
 from opspec.cpp.interpreter.machine import Machine, Routine
 from opspec.cpp.interpreter.scopes import Entity
-from opspec.cpp.interpreter.types import STRING
+from opspec.cpp.interpreter.types import STRINGS
 from opspec.cpp.interpreter.values import (
     NOTHING,
     Braces,
@@ -32,7 +32,7 @@ KEYED = ("set", "map", "unordered_set", "unordered_map")
 _LETTERS: dict[str, Callable[[Value], bool]] = {
     "n": lambda value: isinstance(value, Number),
     "s": is_text,
-    "w": lambda value: value.type == STRING,
+    "w": lambda value: value.type in STRINGS,
     "p": lambda value: isinstance(value, Pointer) or value.type.name == "[]",
     "l": lambda value: value.type.kind == "list",
     "a": lambda value: value.type.kind in ("list", "array"),
@@ -59,6 +59,9 @@ class Builtin(Routine):
         self.name = name
         # Otherwise an undefined variable called `count` or `size` would find a function.
         self.can_be_named = name in ("tolower", "toupper") or name.startswith("is")
+        is_in_place = name.startswith(".") or name in ("operator+=", "exchange", "advance")
+        self._changes_first = is_in_place and name.lstrip(".").startswith(_CHANGERS)
+        self.in_c = self  # the global function of this name
         self.forms: list[tuple[str, Callable[..., Any]]] = []
 
     def call(
@@ -84,7 +87,10 @@ class Builtin(Routine):
                 continue
             if all(_LETTERS[letter](arg) for letter, arg in zip(letters, args, strict=False)):
                 first = [list(explicit)] if signature[:1] == "<" else []
-                return function(m, *first, *args) or NOTHING
+                result = function(m, *first, *args) or NOTHING
+                if self._changes_first:
+                    m.note_write(args[0])
+                return m.element(args[0], result) if self.name in _ELEMENT_GETTERS else result
         raise unsupported(self._described(args))
 
     def _stand_in(self, m: Machine, args: list[Value]) -> Value | None:

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any
 
 from opspec.cpp.interpreter.convert import (
+    UNTERMINATED,
     as_pointer,
     as_size,
     blank,
@@ -13,10 +14,10 @@ from opspec.cpp.interpreter.convert import (
     index_range,
 )
 from opspec.cpp.interpreter.library.iterators import iterator
-from opspec.cpp.interpreter.library.registry import NAMES, builtin
+from opspec.cpp.interpreter.library.registry import KEYED, NAMES, builtin
 from opspec.cpp.interpreter.machine import Machine
 from opspec.cpp.interpreter.ranking import are_elements, rank
-from opspec.cpp.interpreter.types import SIZE, STRING, Type, pointer_to
+from opspec.cpp.interpreter.types import SIZE, STRINGS, Type, pointer_to
 from opspec.cpp.interpreter.values import (
     Braces,
     Container,
@@ -30,8 +31,8 @@ from opspec.cpp.interpreter.values import (
 )
 from opspec.cpp.refusal import invalid, undefined, unsupported
 
-SUBSTRING = object()
-"""The origin of what `substr` gives. Here a string_view is a string, which `data` would show."""
+_OWNERS = ("vector", "deque", "list", *KEYED)
+"""The containers that swap their storage, with any references into it."""
 
 NAMES["::size_type"] = lambda owner: SIZE
 NAMES["::value_type"] = lambda owner: owner.element if owner.args else None
@@ -52,21 +53,29 @@ def _at(m: Machine, container: Container, index: Value) -> Value:
 
 @builtin("data .data", "a")
 def _data(m: Machine, container: Container) -> Value:
-    if container.type == STRING:
-        if container.origin is SUBSTRING and b"string_view" in m.unit.text:
+    if container.type in STRINGS:
+        if container.origin is UNTERMINATED:
             raise unsupported(
-                "`data()` of what may be part of a string_view, which has no end of its own",
+                "`data()` of part of a string_view, which has no end of its own",
                 "copy it into a std::string, and call c_str()",
             )
         return c_string(m, container)
     return Pointer(pointer_to(container.type.element), container.items)
 
 
-def _splice(m: Machine, container: Container, index: int, items: list[Any]) -> Pointer:
+def splice(
+    m: Machine, container: Container, index: int, items: list[Any], count: int = 0
+) -> Pointer:
+    """Put `items` in place of `count` elements. A vector shifts the later values along."""
     if not 0 <= index <= len(container.items):
         raise undefined(f"an element is put at place {index} of {len(container.items)}")
-    m.spend((len(container.items) - index) // 256)
-    container.items[index:index] = items
+    if container.type.name in ("vector", "string"):
+        rest = container.items[index + count :]
+        m.spend(sum([item.weight() for item in rest]) // 4)
+        container.overwrite(index, items + [item.copy() for item in rest])
+    else:
+        m.spend(len(container.items) // 256)
+        container.items[index : index + count] = items
     return iterator(container, index)
 
 
@@ -97,7 +106,7 @@ def _emplace_back(m: Machine, container: Container, *args: Value) -> Value:
 
 @builtin(".push_front .emplace_front", "l*")
 def _push_front(m: Machine, container: Container, *args: Value) -> None:
-    _splice(m, container, 0, [construct(m, container.type.element, list(args))])
+    splice(m, container, 0, [construct(m, container.type.element, list(args))])
 
 
 def _pop(end: int, m: Machine, container: Container) -> None:
@@ -121,13 +130,13 @@ def _insert(m: Machine, container: Container, position: Value, *args: Value) -> 
         items = _elements(m, type_, *args)
     else:
         items = [convert(m, first, type_.element)]
-    return _splice(m, container, index_in(container, position), items)
+    return splice(m, container, index_in(container, position), items)
 
 
 @builtin(".emplace", "lp*")
 def _emplace(m: Machine, container: Container, position: Value, *args: Value) -> Value:
     made = construct(m, container.type.element, list(args))
-    return _splice(m, container, index_in(container, position), [made])
+    return splice(m, container, index_in(container, position), [made])
 
 
 @builtin(".erase", "cp", "cpp")
@@ -136,14 +145,12 @@ def _erase(m: Machine, container: Container, first: Value, last: Value | None = 
     if last is None:
         element_at(container.items, index)
     count = len(index_range(m, first, last)[1]) if last else 1
-    m.spend(len(container.items) // 256)
-    del container.items[index : index + count]
-    return iterator(container, index)
+    return splice(m, container, index, [], count)
 
 
 @builtin(".assign", "lv", "lvv")
 def _assign(m: Machine, container: Container, *args: Value) -> Value:
-    container.items[:] = _elements(m, container.type, *args)
+    container.overwrite(0, _elements(m, container.type, *args))
     return container
 
 
@@ -167,9 +174,15 @@ def _fill(m: Machine, container: Container, value: Value) -> None:
 def swap(m: Machine, one: Value, other: Value) -> None:
     if one.type != other.type:
         raise mismatch(other, one.type)
-    first, second = m.copy(one), m.copy(other)
-    one.assign(second)
-    other.assign(first)
+    if isinstance(one, Container) and isinstance(other, Container) and one.type.name in _OWNERS:
+        one.items, other.items = other.items, one.items
+        one.origin, other.origin = other.origin, one.origin
+    else:
+        first, second = m.copy(one), m.copy(other)
+        one.assign(second)
+        other.assign(first)
+    m.note_write(one)
+    m.note_write(other)
 
 
 @builtin("get", "<t", "<a")

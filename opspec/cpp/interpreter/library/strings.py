@@ -4,12 +4,22 @@ import re
 from collections.abc import Callable
 from functools import partial
 
-from opspec.cpp.interpreter.convert import c_string, construct, string
+from opspec.cpp.interpreter.convert import c_string, construct, part_of_view, string
 from opspec.cpp.interpreter.library.registry import NAMES, builtin
-from opspec.cpp.interpreter.library.sequences import SUBSTRING
+from opspec.cpp.interpreter.library.sequences import splice
 from opspec.cpp.interpreter.machine import Machine
 from opspec.cpp.interpreter.numbers import COMPARISONS, as_type
-from opspec.cpp.interpreter.types import CHAR, DOUBLE, FLOAT, INT, LONG, SIZE, STRING, Type
+from opspec.cpp.interpreter.types import (
+    CHAR,
+    DOUBLE,
+    FLOAT,
+    INT,
+    LONG,
+    SIZE,
+    STRING,
+    STRING_VIEW,
+    Type,
+)
 from opspec.cpp.interpreter.values import (
     Container,
     Number,
@@ -93,9 +103,8 @@ def _append_many(m: Machine, held: Container, *args: Value) -> Value:
 def _substring(
     m: Machine, held: Container, start: Value | None = None, count: Value | None = None
 ) -> Value:
-    part = string(m, text_in(m, held)[_part(held, start, count)])
-    part.origin = SUBSTRING
-    return part
+    data, part = text_in(m, held), _part(held, start, count)
+    return part_of_view(held, part) if held.type == STRING_VIEW else string(m, data[part])
 
 
 @builtin(".replace", "wnns")
@@ -103,8 +112,8 @@ def _substring(
 def _replace(
     m: Machine, held: Container, start: Value, count: Value | None = None, new: Value | None = None
 ) -> Value:
-    m.spend(len(held.items) // 256)
-    held.items[_part(held, start, count)] = string(m, text_in(m, new) if new else b"").items
+    part, fresh = _part(held, start, count), string(m, text_in(m, new) if new else b"")
+    splice(m, held, part.start, fresh.items, part.stop - part.start)
     return held
 
 

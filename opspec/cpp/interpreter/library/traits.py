@@ -5,12 +5,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from opspec.cpp.interpreter.enums import UNDERLYING
 from opspec.cpp.interpreter.library.registry import NAMES, Builtin
 from opspec.cpp.interpreter.machine import ClassScope, Machine, Template
 from opspec.cpp.interpreter.scopes import Scope
-from opspec.cpp.interpreter.standard import FLOAT_LIMITS, TYPES, types_in
+from opspec.cpp.interpreter.standard import FLOAT_LIMITS, types_in
 from opspec.cpp.interpreter.templates import Disabled
-from opspec.cpp.interpreter.types import FLOAT, INT, SIZE, VOID, Type, bounds, decayed
+from opspec.cpp.interpreter.types import FLOAT, INT, SIZE, UNSIGNED, VOID, Type, bounds, decayed
 from opspec.cpp.interpreter.values import Number, Value, boolean, truth, whole_number
 from opspec.cpp.refusal import invalid, unsupported
 from opspec.rules.cpp import INVALID_CPP
@@ -60,8 +61,10 @@ def _of_one(name: str, compute: Callable[[Type], Any], arguments: list[Any]) -> 
     return boolean(result) if isinstance(result, bool) else result
 
 
-def _underlying(enum: Type) -> Type:
-    return TYPES[f"{'' if enum.signed else 'u'}int{enum.bits if enum.kind[0] == 'e' else 32}_t"]
+def _underlying(enum: Type) -> Any:
+    if not enum.kind.startswith("enum"):
+        raise invalid(f"`{enum}` is not an enum")
+    return enum.scope.member(UNDERLYING) or UNSIGNED  # as the vendor's enums have
 
 
 def _conditional(arguments: list[Any]) -> Type:

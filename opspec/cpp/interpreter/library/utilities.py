@@ -15,9 +15,9 @@ from opspec.cpp.interpreter.standard import types_in
 from opspec.cpp.interpreter.types import AUTO, Type, pointer_to, vector_of
 from opspec.cpp.interpreter.values import (
     Container,
+    Pointer,
     References,
     Value,
-    address_of,
     boolean,
     truth,
     unwrapped,
@@ -43,18 +43,19 @@ builtin("make_tuple", "<*")(partial(_make, "tuple"))
 
 
 def _smart_pointer(name: str, m: Machine, given: list[Any]) -> Type:
-    """A plain pointer will do, since a class with a destructor is refused."""
-    return pointer_to(types_in(name, given, 1)[0])
+    """It need not count its owners, since a class with a destructor is refused."""
+    return Type("pointer", name, types_in(name, given, 1))
 
 
-for _name in ("shared_ptr", "unique_ptr"):
-    NAMES[_name] = Template(_name, partial(_smart_pointer, _name))
-builtin(".get", "p")(lambda m, pointer: pointer.copy())
+def _allocate(name: str, m: Machine, explicit: list[Any], *args: Value) -> Value:
+    type_ = _smart_pointer(name, m, explicit)
+    return Pointer(type_, [construct(m, type_.element, list(args))])
 
 
-@builtin("make_shared make_unique", "<*")
-def _allocate(m: Machine, explicit: list[Any], *args: Value) -> Value:
-    return address_of(construct(m, types_in("make_shared", explicit, 1)[0], list(args)))
+for _kind in ("shared", "unique"):
+    NAMES[f"{_kind}_ptr"] = Template(f"{_kind}_ptr", partial(_smart_pointer, f"{_kind}_ptr"))
+    builtin(f"make_{_kind}", "<*")(partial(_allocate, f"{_kind}_ptr"))
+builtin(".get", "p")(lambda m, held: Pointer(pointer_to(held.type.element), held.items))
 
 
 class _Ignore(Value):
