@@ -7,8 +7,8 @@ from opspec.config import Config
 from opspec.cpp.builder import state
 from opspec.cpp.builder.api import TOOLKIT
 from opspec.cpp.interpreter.convert import convert
+from opspec.cpp.interpreter.faults import syntax_refusal
 from opspec.cpp.interpreter.host import Call
-from opspec.cpp.interpreter.lookup import syntax_refusal
 from opspec.cpp.interpreter.machine import Machine
 from opspec.cpp.interpreter.run import deep_stack, start
 from opspec.cpp.interpreter.scopes import Lazy

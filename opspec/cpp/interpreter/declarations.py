@@ -6,19 +6,18 @@ from typing import Any, NamedTuple
 from opspec.cpp.interpreter import templates
 from opspec.cpp.interpreter.classes import Class
 from opspec.cpp.interpreter.enums import declare_enum
+from opspec.cpp.interpreter.faults import syntax_refusal
 from opspec.cpp.interpreter.functions import Overloads
 from opspec.cpp.interpreter.lookup import (
-    check_not_forwarded,
-    check_unqualified,
     entity_of,
     find,
     resolve,
-    syntax_refusal,
     template_arguments,
     type_of,
 )
 from opspec.cpp.interpreter.machine import Machine, Template
 from opspec.cpp.interpreter.matching import Declared
+from opspec.cpp.interpreter.qualifiers import check_not_forwarded, check_unqualified
 from opspec.cpp.interpreter.scopes import Entity, Field, Lazy, Namespace, Scope
 from opspec.cpp.interpreter.statics import declare_static
 from opspec.cpp.interpreter.types import Type

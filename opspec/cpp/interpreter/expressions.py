@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from opspec.cpp.interpreter.convert import blank, cast, changed_in_braces, convert
+from opspec.cpp.interpreter.convert import blank, cast, convert
 from opspec.cpp.interpreter.lookup import (
     UnresolvedName,
     entity_of,
@@ -18,7 +18,6 @@ from opspec.cpp.interpreter.scopes import Entity, Field, Pack, Scope
 from opspec.cpp.interpreter.types import INT, NULL, NUMBERS, SIZE, STRING, STRINGS, Type, pointer_to
 from opspec.cpp.interpreter.values import (
     NOTHING,
-    Braces,
     Number,
     Object,
     Pointer,
@@ -27,11 +26,10 @@ from opspec.cpp.interpreter.values import (
     Value,
     address_of,
     boolean,
-    parts_of,
     truth,
     whole_number,
 )
-from opspec.cpp.interpreter.variables import variable_type, with_writes
+from opspec.cpp.interpreter.variables import variable_type
 from opspec.cpp.refusal import Refusal, invalid, undefined, unsupported
 from opspec.cpp.syntax.nodes import Node, is_reference, last_word
 from opspec.model import float32
@@ -92,59 +90,6 @@ def value_of(m: Machine, entity: Entity, name: Node, this: Value) -> Value:
             raise unsupported(f"{m.quoted(name)} as a value", "call it from a lambda")
         return FunctionValue(entity)
     raise invalid(f"{m.quoted(name)} is used as a value, and is not one")
-
-
-@handles("braces")
-def _braces(m: Machine, node: Node, scope: Scope) -> Value:
-    words, elements = node.parts
-    if words and (plain := _plain_numbers(m, words, node, scope)):
-        return plain
-    braces = Braces([], node)
-    numbers: dict[int, Value] = {}  # as they were when their turn came
-    last_write: dict[Value, int] = {}
-    for element in elements.get():
-        if element.kind == "designated":
-            braces.names.append(element.parts[0])
-            element = element.parts[1]
-        is_pack = element.kind == "expansion"
-        for inner in pack_scopes(m, element.parts, scope) if is_pack else (scope,):
-            item, written = with_writes(m, element.parts if is_pack else element, inner)
-            if written:
-                last_write |= dict.fromkeys(written, len(braces.items))
-            if type(item) is Number:
-                numbers[len(braces.items)] = item.copy()
-            braces.items.append(item)
-    if last_write:
-        _undo_later_writes(m, braces, numbers, last_write)
-    return braces
-
-
-def _undo_later_writes(
-    m: Machine, braces: Braces, numbers: dict[int, Value], last_write: dict[Value, int]
-) -> None:
-    """An element may change an earlier one, as in `{i, ++i}`. Only numbers can be put back."""
-    for index, item in enumerate(braces.items):
-        parts = parts_of(item)
-        m.spend(len(parts) // 8)
-        if any(last_write.get(part, index) > index for part in parts):
-            if index not in numbers:
-                raise changed_in_braces()
-            braces.items[index], braces.has_changed = numbers[index], True
-
-
-def _plain_numbers(m: Machine, words: list[str], node: Node, scope: Scope) -> Braces | None:
-    """A list such as `{ge::DT_FLOAT, ge::DT_FLOAT}`, with each name looked up once."""
-    found: dict[str, Number] = {}
-    for word in dict.fromkeys(words):
-        path = tuple([(part, None) for part in word.split("::")])
-        number = resolve(m, path, scope, node.start, required=False)
-        if not isinstance(number, Number) or number.value is None:
-            return None
-        found[word] = number
-    m.spend(len(words) // 8 + len(found))
-    first, *others = [number.type for number in found.values()]
-    uniform = first if all(other is first for other in others) else None
-    return Braces([found[word] for word in words], node, uniform)
 
 
 @handles("unary")

@@ -1,19 +1,22 @@
 """Name lookup, and the types that names and declarators stand for."""
 
-import unicodedata
 from typing import Any
 
+from opspec.cpp.interpreter.faults import syntax_refusal
 from opspec.cpp.interpreter.machine import ClassScope, Machine, Routine, Template, handles
+from opspec.cpp.interpreter.qualifiers import (
+    check_not_deduced_const,
+    check_not_forwarded,
+    check_unqualified,
+)
 from opspec.cpp.interpreter.scopes import Entity, Lazy, Namespace, Pack, Scope, opened
 from opspec.cpp.interpreter.types import Type, array_of, check_size, pointer_to
 from opspec.cpp.interpreter.values import Number, Value, whole_number
-from opspec.cpp.refusal import Refusal, invalid, over_limit, unsupported
-from opspec.cpp.source import decoded, excerpt
-from opspec.cpp.syntax.brackets import mismatch
+from opspec.cpp.refusal import Refusal, invalid, unsupported
 from opspec.cpp.syntax.names import parameters
 from opspec.cpp.syntax.nodes import Node, Path
 from opspec.cpp.syntax.parse import parse_expression
-from opspec.rules.cpp import CPP_SYNTAX, UNRESOLVED_NAME
+from opspec.rules.cpp import UNRESOLVED_NAME
 
 
 class UnresolvedName(Refusal):
@@ -86,44 +89,11 @@ def resolve(m: Machine, path: Path, scope: Scope, position: int, required: bool 
             check_not_forwarded(m, arguments, scope)
         if arguments is not None and not isinstance(entity, Routine):
             if word in ("is_same", "is_same_v") or getattr(entity, "is_specialized", False):
-                _check_not_deduced_const(m, arguments, scope)
+                check_not_deduced_const(m, arguments, scope)
             if word in ("is_same", "is_same_v"):
                 check_unqualified(m, arguments)
             entity = _instantiated(m, entity, word, template_arguments(m, arguments, scope))
     return entity
-
-
-def check_unqualified(m: Machine, types: list[Node]) -> None:
-    """Types here do not record `const` or `&`, so no result may depend on them."""
-    for node in types:
-        before = m.unit.text[max(node.start - 64, 0) : node.start].split()[-1:]
-        after = m.unit.text[node.end : node.end + 64].lstrip()
-        is_const = b"".join(before).endswith(b"const") or after.startswith(b"const")
-        if node.kind == "decltype" or (node.kind == "name" and is_const):
-            raise _maybe_qualified(m, node)
-
-
-def check_not_forwarded(m: Machine, types: list[Node], scope: Scope) -> None:
-    """The `T` of a parameter `T&&` is a reference if the argument is a variable."""
-    for template in scope.templates():
-        for node in types if template.maybe_reference else ():
-            bare = node.parts if node.kind == "expansion" else node
-            if bare.kind == "name" and bare.parts[0][0] in template.maybe_reference:
-                raise _maybe_qualified(m, node)
-
-
-def _check_not_deduced_const(m: Machine, types: list[Node], scope: Scope) -> None:
-    """The `T` of a parameter `T&` or `T*` is `const` if the argument is."""
-    for template in scope.templates():
-        for node in types:
-            words = m.words(node)
-            is_stripped = any(w.startswith(("decay", "remove_cv", "remove_const")) for w in words)
-            if words & template.maybe_const and not is_stripped:
-                raise _maybe_qualified(m, node)
-
-
-def _maybe_qualified(m: Machine, node: Node) -> Refusal:
-    return unsupported(f"whether {m.quoted(node)} is `const` or a reference", "use std::decay_t")
 
 
 def _as_scope(entity: Entity) -> Scope | None:
@@ -161,47 +131,6 @@ def _not_found(m: Machine, path: Path, index: int, scope: Scope) -> Refusal:
         known += scope.names
     prefix = "".join(f"{word}::" for word, _ in path[:index])
     return UnresolvedName(name, [prefix + word for word in known if word.isidentifier()])
-
-
-def syntax_refusal(m: Machine, fault: Node) -> Refusal:
-    if fault.kind == "unsupported":
-        refusal = unsupported(f"the {fault.parts} {m.quoted(fault)}")
-        refusal.span = m.span(fault)
-        return refusal
-    if fault.kind == "over limit":
-        message, help = fault.parts
-        return over_limit(message, help, m.span(fault))
-    first = decoded(m.unit.text[fault.start : fault.start + 4])[:1]
-    if not first.isascii() and (name := unicodedata.name(first, "")):
-        message = f"this is U+{ord(first):04X} {name}, which C++ does not take here"
-        return Refusal(CPP_SYNTAX, message, "type it again in ASCII", m.span(fault))
-    if fault.parts != '"':
-        fault = mismatch(m.unit.text) or fault
-    if fault.kind == "unbalanced":
-        return Refusal(CPP_SYNTAX, fault.parts, "make the brackets match", m.span(fault))
-    text = m.unit.text[fault.start : fault.end]
-    message = f"expected `{fault.parts}` after this" if fault.parts else ""
-    return Refusal(
-        CPP_SYNTAX,
-        message or f"cannot parse `{excerpt(text)}`",
-        "look for a missing `;` just before; if a macro belongs here, pass -I for its header",
-        m.span(fault),
-    )
-
-
-@handles("broken", "unbalanced", "over limit", "unsupported")
-def _broken(m: Machine, node: Node, scope: Scope) -> None:
-    raise syntax_refusal(m, node)
-
-
-@handles("arguments", "designated", "expansion", "initializer", "unparsed arguments")
-def _misplaced(m: Machine, node: Node, scope: Scope) -> None:
-    raise unsupported(f"{m.quoted(node)} here")
-
-
-@handles("invalid")
-def _invalid(m: Machine, node: Node, scope: Scope) -> None:
-    raise invalid(f"{m.quoted(node)} {node.parts}")
 
 
 def entity_of(m: Machine, node: Node, scope: Scope, required: bool = True) -> Entity:

@@ -11,11 +11,12 @@ from opspec.cpp.interpreter.lookup import (
     type_of,
 )
 from opspec.cpp.interpreter.machine import Machine
-from opspec.cpp.interpreter.scopes import Scope, TemplateScope
+from opspec.cpp.interpreter.qualifiers import note_lost_qualifiers, reference_sign
+from opspec.cpp.interpreter.scopes import Scope
 from opspec.cpp.interpreter.types import AUTO, Type, decayed
 from opspec.cpp.interpreter.values import Value
 from opspec.cpp.refusal import unsupported
-from opspec.cpp.syntax.nodes import Function, Node, Variable, is_reference, last_word
+from opspec.cpp.syntax.nodes import Function, Node, Variable, innermost, is_reference, last_word
 
 _ENABLERS = {"enable_if", "enable_if_t"}
 
@@ -108,49 +109,28 @@ def _substituted(
                 return None
         scope = templates.completed(m, declared.template, deduction.bindings, declared.scope)
         if scope is not None:
-            _note_lost_qualifiers(m, scope, listed, set(deduction.bindings) - set(bindings))
+            note_lost_qualifiers(m, scope, listed, set(deduction.bindings) - set(bindings))
     if scope is None:
         return None
     types = [parameter_type(m, parameter, scope) for parameter in fixed[: len(args)]]
     if len(args) > len(fixed):
         pattern = listed[-1].type
-        is_auto = pattern is None or "auto" in m.words(_innermost(pattern))
-        scopes = [] if is_auto or not pattern else pack_scopes(m, _innermost(pattern), scope)
+        is_auto = pattern is None or "auto" in m.words(innermost(pattern))
+        scopes = [] if is_auto or not pattern else pack_scopes(m, innermost(pattern), scope)
         types += [parameter_type(m, listed[-1], inner) for inner in scopes]
         types += [AUTO] * (len(args) - len(fixed)) * is_auto
     return Choice(declared, scope, types) if len(types) == len(args) else None
-
-
-def _note_lost_qualifiers(
-    m: Machine, scope: TemplateScope, parameters: list[Variable], deduced: set[str]
-) -> None:
-    for parameter in parameters:
-        node = parameter.type
-        if node is None or node.kind not in ("reference", "pointer") or parameter.is_constant:
-            continue
-        if (bare := _innermost(node)).kind == "name" and last_word(bare) in deduced:
-            scope.maybe_const.add(last_word(bare))
-            if _reference_sign(m, parameter) == "&&":
-                scope.maybe_reference.add(last_word(bare))
-
-
-def _reference_sign(m: Machine, parameter: Variable) -> str:
-    """`&` or `&&` for a reference that is not `const`, and so does not bind to every argument."""
-    node = parameter.type
-    if node is None or not is_reference(node) or parameter.is_constant:
-        return ""
-    return "&&" if m.unit.text.startswith(b"&&", node.start) else "&"
 
 
 def check_references_bind(m: Machine, chosen: Choice, others: list[Choice]) -> None:
     """Values do not record being constant or temporary, which may rule out the best overload."""
     forwarded: set[str] = getattr(chosen.scope, "maybe_reference", set())
     for index, parameter in enumerate(chosen.declared.function.parameters[: len(chosen.types)]):
-        sign = _reference_sign(m, parameter)
-        if not sign or not parameter.type or m.words(_innermost(parameter.type)) & forwarded:
+        sign = reference_sign(m, parameter)
+        if not sign or not parameter.type or m.words(innermost(parameter.type)) & forwarded:
             continue
         rivals = [p for o in others for p in o.declared.function.parameters[index : index + 1]]
-        if any(_reference_sign(m, rival) != sign for rival in rivals):
+        if any(reference_sign(m, rival) != sign for rival in rivals):
             raise unsupported(
                 f"a choice among the overloads of {m.quoted(chosen.declared.function.name)}"
                 f" that depends on whether `{chosen.types[index]}{sign}` binds to the argument",
@@ -161,10 +141,6 @@ def check_references_bind(m: Machine, chosen: Choice, others: list[Choice]) -> N
 def body_text(choice: Choice) -> bytes:
     body = choice.declared.function.body
     return b"".join((body.parsed.text or b"").split()) if body else b""
-
-
-def _innermost(type_node: Node) -> Node:
-    return _innermost(type_node.parts) if type_node.kind in ("reference", "pointer") else type_node
 
 
 def parameter_type(m: Machine, parameter: Variable, scope: Scope) -> Type:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from opspec.cpp.interpreter import calls, statements  # noqa: F401  (they fill in the handlers)
+from opspec.cpp.interpreter import braces, calls, statements  # noqa: F401  (they fill in the handlers)
 from opspec.cpp.interpreter.declarations import declare
 from opspec.cpp.interpreter.machine import MAX_CALL_DEPTH, Machine
 from opspec.cpp.interpreter.scopes import Entity, Namespace

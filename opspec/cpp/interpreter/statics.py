@@ -11,7 +11,7 @@ from opspec.cpp.interpreter.types import Type
 from opspec.cpp.interpreter.values import Value
 from opspec.cpp.interpreter.variables import initial_value
 from opspec.cpp.refusal import Refusal
-from opspec.cpp.syntax.nodes import Node, Variable, last_word
+from opspec.cpp.syntax.nodes import Node, Variable, innermost
 
 RESERVED = "__opspec"
 """Starts the names of variables that the host evaluates itself."""
@@ -75,9 +75,7 @@ def _auto_types(scope: Scope | None) -> Iterator[Type]:
 
 
 def _is_auto(node: Node | None) -> bool:
-    while node is not None and node.kind in ("reference", "pointer"):
-        node = node.parts
-    return node is not None and node.kind == "name" and last_word(node) == "auto"
+    return node is not None and innermost(node).parts == (("auto", None),)
 
 
 def _value(m: Machine, node: Node, scope: Scope) -> Value:

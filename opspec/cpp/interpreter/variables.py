@@ -1,8 +1,9 @@
 """Giving variables their first values."""
 
 from opspec.cpp.interpreter.convert import Repeated, bind, blank, cast, construct
-from opspec.cpp.interpreter.lookup import check_not_forwarded, expanded, type_of
+from opspec.cpp.interpreter.lookup import expanded, type_of
 from opspec.cpp.interpreter.machine import Machine
+from opspec.cpp.interpreter.qualifiers import check_not_forwarded
 from opspec.cpp.interpreter.scopes import Scope
 from opspec.cpp.interpreter.types import AUTO, Type
 from opspec.cpp.interpreter.values import Braces, Container, Number, Value

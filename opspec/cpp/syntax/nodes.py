@@ -80,6 +80,11 @@ def is_reference(type_node: Node | None) -> bool:
     return type_node is not None and type_node.kind == "reference"
 
 
+def innermost(type_node: Node) -> Node:
+    """A type less its `*` and `&`."""
+    return innermost(type_node.parts) if type_node.kind in ("reference", "pointer") else type_node
+
+
 def made(kind: str, parsed: Parsed, parts: Any = ()) -> Node:
     return Node(kind, parsed.start_byte, parsed.end_byte, parts)
 
