@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from opspec.config import Config
@@ -13,9 +14,9 @@ from opspec.model import Op, snake_case
 from opspec.parallel import Progress, map_items
 from opspec.paths import Paths, StrPath, as_list, is_within, join
 from opspec.project.intake import take
-from opspec.project.sources import op_folder
+from opspec.project.sources import kind_by_suffix, op_folder, source_kind
 from opspec.rules.definitions import NOT_CARRIED, NOT_IMPORTED
-from opspec.spec.read import read_spec_text
+from opspec.spec.read import read_spec, read_spec_text
 from opspec.tree import DISK
 from opspec.writing import write_files
 
@@ -53,8 +54,13 @@ def import_specs(
     names = as_list(paths)
     intake = take(names, socs, config, progress, one_set=False, importing=True)
     destinations: dict[str, Op] = {}
+    specs_in = cache(_specs_in)
     for op in intake.ops:
-        path = join(_folder_for(op, names, output), f"{snake_case(op.name)}.yaml")
+        folder = _folder_for(op, names, output)
+        path = join(folder, f"{snake_case(op.name)}.yaml")
+        if not os.path.lexists(path):  # its spec may be there under another name
+            there = specs_in(folder).get(op.name, ())
+            path = next((p for p, socs in there if not socs or socs & op.targets.keys()), path)
         # Definitions for different SoCs, or names that differ only in case, would share a file.
         while path in destinations:
             path = f"{path.removesuffix('.yaml')}_{next(iter(op.targets))}.yaml"
@@ -86,6 +92,18 @@ def _folder_for(op: Op, paths: Sequence[str], output: StrPath | None) -> str:
         return folder
     root = next((path for path in paths if is_within(folder, path)), folder)
     return join(os.fspath(output), os.path.relpath(folder, root))
+
+
+def _specs_in(folder: str) -> dict[str, list[tuple[str, set[str]]]]:
+    """For each op, the path and SoCs of its specs in a folder. A broken one has no SoCs."""
+    specs: dict[str, list[tuple[str, set[str]]]] = {}
+    for path in (join(folder, name) for name in DISK.listing(folder)[1]):
+        if kind_by_suffix(path) == "spec" and source_kind(path):
+            reading = read_spec(path, Config(), DISK)
+            socs = {soc for op in reading.ops for soc in op.targets}
+            for name in reading.names:
+                specs.setdefault(name, []).append((path, socs))
+    return specs
 
 
 def _spec_for(path: str, op: Op, force: bool) -> str | Finding | None:

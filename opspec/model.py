@@ -190,6 +190,11 @@ class Reading(NamedTuple):
     cpu_only: tuple[str, ...] = ()  # names of definitions with no AI Core config
     includes: tuple[str, ...] = ()  # other files that the result depends on
 
+    @property
+    def names(self) -> set[str]:
+        """The ops that the file defines or tries to."""
+        return {op.name for op in self.ops} | {found.op for found in self.findings if found.op}
+
 
 def float32(value: float) -> float:
     """Round as a C++ `float` does."""

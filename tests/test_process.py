@@ -110,3 +110,8 @@ def test_wrong_usage_exits_with_2(opspec):
     assert opspec("validate", "absent").exit_code == 2
     assert opspec("compile", ROOT / "specs", "-o", "out", "--soc", "Ascend910B").exit_code == 2
     assert not Path("out").exists()
+
+
+def test_a_mistyped_command_gets_a_suggestion(opspec):
+    result = opspec("valdate")
+    assert (result.exit_code, "Did you mean 'validate'?" in result.stderr) == (2, True)

@@ -14,6 +14,7 @@ from typing import Any
 import click
 
 from opspec.errors import OpspecError
+from opspec.phrases import closest
 from opspec.terminal import printable
 
 _COMMANDS = (
@@ -28,6 +29,8 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
+            if not ctx.resilient_parsing and (near := closest(cmd_name, _COMMANDS)):
+                ctx.fail(f"No such command {cmd_name!r}. Did you mean {near!r}?")
             return None
         module = "import_" if cmd_name == "import" else cmd_name
         command: click.Command = importlib.import_module(f"opspec.cli.{module}").command

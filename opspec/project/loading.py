@@ -44,12 +44,6 @@ class _Read(NamedTuple):
     reading: Reading
     checks: tuple[Finding, ...]
 
-    @property
-    def names(self) -> set[str]:
-        """The ops that the file defines or tries to."""
-        found = {op.name for op in self.reading.ops}
-        return found | {finding.op for finding in self.reading.findings if finding.op}
-
 
 def load(
     paths: Sequence[str],
@@ -121,22 +115,26 @@ def _read(
 
 def _without_bystanders(reads: list[_Read]) -> list[_Read]:
     """Drop files that were read only for lying beside a named one, and hold other ops."""
-    asked = {(r.source.home, name) for r in reads if not r.source.beside for name in r.names}
+    asked = {
+        (r.source.home, name) for r in reads if not r.source.beside for name in r.reading.names
+    }
     return [
         read
         for read in reads
         if not read.source.beside
-        or any((read.source.home, name) in asked for name in read.names)
-        or (not read.names and has_errors(read.reading.findings))
+        or any((read.source.home, name) in asked for name in read.reading.names)
+        or (not read.reading.names and has_errors(read.reading.findings))
     ]
 
 
 def _settle(reads: list[_Read]) -> tuple[list[Definition], list[Finding], list[Finding]]:
     """Rank the sources of each op: a spec, even a broken one, then C++, then msopgen JSON."""
-    specs = {(r.source.home, name) for r in reads if r.source.kind == "spec" for name in r.names}
+    specs = {
+        (r.source.home, name) for r in reads if r.source.kind == "spec" for name in r.reading.names
+    }
     homes: dict[str, list[str]] = {}
     for read in (read for read in reads if read.source.kind != "msopgen"):
-        for name in read.names:
+        for name in read.reading.names:
             homes.setdefault(name, []).append(read.source.home)
 
     def is_outranked(source: Source, name: str | None) -> bool:

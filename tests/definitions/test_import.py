@@ -62,6 +62,19 @@ def test_a_persons_file_is_replaced_only_with_force(opspec, write):
     assert all(word in Path("add/add.yaml").read_text() for word in ("int8", "summary: Adds."))
 
 
+@pytest.mark.parametrize("damage", ["", "summary: [\n"])
+def test_a_spec_under_another_name_is_not_doubled(opspec, write, damage):
+    write("add/op_host/add_def.cpp", cpp())
+    opspec("import", "add")
+    mine = Path("add/add.yaml").rename("add/op.yml")
+    write("add/op.yml", mine.read_text() + damage)
+    assert opspec("import", "add").exit_code == bool(damage)
+    write("add/op_host/add_def.cpp", cpp(dtype="ge::DT_INT8"))
+    assert opspec("import", "add", "--force").exit_code == 0
+    assert list(Path("add").glob("*.y*ml")) == [mine]
+    assert "int8" in mine.read_text()
+
+
 def test_what_reaches_no_table_is_carried_or_named(opspec, write):
     body = """this->Input("x").AutoContiguous().Comment("the left side");
         this->Attr("g").AttrType(OPTIONAL).String("a").Version(2);
