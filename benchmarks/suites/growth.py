@@ -1,5 +1,6 @@
 """Each command at ten times the usual size, beside ten times its time at the usual size."""
 
+import os
 import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -38,8 +39,7 @@ def _time_all(folder: Path, write: Callable[..., Path], size: int) -> dict[str, 
     write(folder / "widened", size, extra_dtype=True)
     times = {}
     for work, arguments in COMMANDS.items():
+        os.sync()  # or this command pays for flushing what the last one wrote
         times[work] = run_process([tool("opspec"), *arguments.split()], folder, rounds=1)
-        for copy in folder.glob("ops/*/*.yaml"):  # so that later commands read the C++
-            copy.unlink()
     shutil.rmtree(folder)
     return times

@@ -35,6 +35,6 @@ def measure(setup: Setup) -> Iterator[Comparison]:
     yield timed("`cases`, ApplyAdamW's 12 by default", "cases", *ADAM, "-o", "default")
     scale = ("cases", "--op=Scale", "--soc=ascend950", "--dtype=float16", "-o", "large")
     yield timed("`cases`, Scale at 16M elements", *scale, f"--shape={SIDE},{SIDE}")._replace(
-        peer="a gen_data.py in NumPy", peer_seconds=python(_GEN_DATA)
+        peer="a gen_data.py in NumPy", peer_seconds=python(_GEN_DATA), target=2
     )
     yield timed("`cases`, Scale at 160M", *scale, f"--shape={10 * SIDE},{SIDE}", rounds=1)

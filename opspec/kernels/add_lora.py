@@ -17,6 +17,7 @@ COST = 2e-9
 # BLAS shares out a larger product among threads of its own, which would compete with ours.
 SMALL_PRODUCT = 2**18
 TILE = 256
+LEAST_TILE_ROWS = 16  # a flatter tile loses more than BLAS's threads do
 
 
 @formula
@@ -77,9 +78,12 @@ def _products(run: Executor, weights: Array, owners: list[int], vectors: Array) 
 
 
 def _matmul(a: Array, b: Array, out: Array) -> None:
-    """`a @ b`. A large product is cut into tiles along the longer side of b."""
+    """`a @ b`. A large product is cut into tiles: rows of a, by the longer side of b."""
     if len(a) * b.size <= SMALL_PRODUCT or max(b.shape) % TILE:
         np.matmul(a, b, out=out)
+    elif LEAST_TILE_ROWS <= (most := SMALL_PRODUCT // (TILE * min(b.shape))) < len(a):
+        for start in range(0, len(a), most):
+            _matmul(a[start : start + most], b, out[start : start + most])
     elif len(b) > b.shape[1]:
         (_column_tiles(a) @ b.reshape(-1, TILE, b.shape[1])).sum(axis=0, out=out)
     else:
