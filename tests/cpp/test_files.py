@@ -218,6 +218,23 @@ def test_a_comment_that_ends_in_the_byte_of_a_backslash(read, source, encoding, 
     assert bool(reading.ops[0].attrs) != hides
 
 
-@pytest.mark.parametrize(("typed", "name"), [("\uff1b", "SEMICOLON"), (";\u3000", "SPACE")])
-def test_a_character_from_a_chinese_keyboard_is_named(fault_of, typed, name):
-    assert name in fault_of(f'Attr("a"){typed}Attr("b");').message
+@pytest.mark.parametrize(
+    ("body", "typed", "name"),
+    [
+        ('Attr("a")；Attr("b");', "；", "SEMICOLON"),
+        ('Attr("a");\u3000Attr("b");', "\u3000", "SPACE"),
+        ('Attr("a").ListInt({1，2});', "，", "COMMA"),
+        ('Attr("a")。Int();', "。", "FULL STOP"),
+        ('Attr（"a"）;', "（", "LEFT PARENTHESIS"),
+        ('Attr("a"）;', "）", "RIGHT PARENTHESIS"),
+        ("Attr(“a”);", "“", "QUOTATION"),
+        ('Attr("a").Int(ge：：DT_FLOAT);', "：", "COLON"),
+    ],
+)
+def test_a_character_from_a_chinese_keyboard_is_named(fault_of, body, typed, name):
+    fault = fault_of(body)
+    assert (name in fault.message, fault.span.column) == (True, body.index(typed) + 1)
+
+
+def test_a_string_or_comment_is_not_blamed_for_a_fault_beside_it(fault_of):
+    assert "U+" not in fault_of('Attr("，") /* ； */ Attr("b");').message
