@@ -15,6 +15,7 @@ from opspec.project.loading import Project, load
 from opspec.report import render
 
 _Stamp = tuple[int, int] | None
+_SHIPPED = "the specs that ship with opspec"
 
 
 class _Found(NamedTuple):
@@ -61,8 +62,12 @@ def find_ops(
         if name in project.cpu_only:
             raise OpspecError(f"{name} has no AI Core config", "opspec passes over AICPU ops")
         others += [d.op.name for d in project.definitions]
+        # The user's `SCALE` may be what they mean by Scale, so ours must not stand in for it.
+        if twin := next((other for other in others if other.lower() == name.lower()), None):
+            searched = place if place != places[-1] else _SHIPPED
+            raise OpspecError(f"there is no op {name} in {searched}", f"did you mean {twin}?")
     likely = closest(name.replace("_", ""), others)
-    searched = listed([*places[:-1], "the specs that ship with opspec"], "or")
+    searched = listed([*places[:-1], _SHIPPED], "or")
     raise OpspecError(
         f"there is no op {name} in {searched}",
         f"did you mean {likely}?" if likely else "give the folder of its definition with --specs",
@@ -99,12 +104,13 @@ def _load_for(name: str, place: str, config: Config | None, soc: str | None) -> 
     if not (found := any(d.op.name == name for d in project.definitions)):
         project = load(paths, config, socs=socs)
         found = any(d.op.name == name for d in project.definitions)
-    # A file too broken to name its op may be the one that was meant.
-    errors = [
-        finding
-        for finding in project.faults
-        if finding.severity == "error" and (finding.op == name or not (finding.op or found))
-    ]
+    own_files = {os.path.normpath(path) for path in paths}
+
+    def may_concern_it(fault: Finding) -> bool:
+        """A file that names no op, or is named after this one, may be the one that was meant."""
+        return fault.op == name or (not found and (not fault.op or fault.span.path in own_files))
+
+    errors = [f for f in project.faults if f.severity == "error" and may_concern_it(f)]
     if errors:
         raise OpspecError(
             f"cannot use {name} from {place}:\n{render(errors, 'concise').rstrip()}",

@@ -51,12 +51,24 @@ def test_the_users_specs_come_before_those_that_ship(opspec, write):
 
 @pytest.mark.parametrize(
     ("name", "content"),
-    [("a.yaml", spec("Scale", dtypes="fp16")), ("a.yaml", "opspec: 1\n["), ("scale.yaml", "{")],
+    [
+        ("a.yaml", spec("Scale", dtypes="fp16")),
+        ("a.yaml", "opspec: 1\n["),
+        ("scale.yaml", "{"),
+        ("scale.yaml", spec("Ｓｃａｌｅ")),
+    ],
 )
 def test_a_broken_spec_is_no_reason_to_look_further(opspec, write, name, content):
     write(f"specs/{name}", content)
     result = opspec("show", "Scale")
     assert (result.exit_code, f"specs/{name}" in result.stderr) == (1, True)
+
+
+def test_an_op_that_ships_does_not_stand_in_for_one_in_another_letter_case(opspec, write):
+    write("specs/mine.yaml", spec("SCALE"))
+    result = opspec("show", "Scale")
+    assert (result.exit_code, "did you mean SCALE?" in result.stderr) == (1, True)
+    assert "did you mean AddLora?" in opspec("show", "addlora").stderr
 
 
 def test_show_gives_the_matrix_and_an_ops_rows(opspec, write):
