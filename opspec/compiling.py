@@ -82,7 +82,7 @@ def compile(
     progress: Progress | None = None,
 ) -> Tables:
     """The tables for `socs`, or for every SoC that a definition names. Nothing is written."""
-    project, requested, ops, findings = take(paths, socs, config, progress, one_set=True)
+    project, requested, ops, findings, _ = take(paths, socs, config, progress, one_set=True)
     ops = sorted(ops, key=lambda op: op.name)
     by_soc: dict[str, list[Op]] = {}
     for op in ops:

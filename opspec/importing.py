@@ -54,7 +54,7 @@ def import_specs(
     names = as_list(paths)
     intake = take(names, socs, config, progress, one_set=False, importing=True)
     destinations: dict[str, Op] = {}
-    specs_in = cache(_specs_in)
+    specs_in = cache(lambda folder: _specs_in(folder, intake.config))
     for op in intake.ops:
         folder = _folder_for(op, names, output)
         path = join(folder, f"{snake_case(op.name)}.yaml")
@@ -94,12 +94,12 @@ def _folder_for(op: Op, paths: Sequence[str], output: StrPath | None) -> str:
     return join(os.fspath(output), os.path.relpath(folder, root))
 
 
-def _specs_in(folder: str) -> dict[str, list[tuple[str, set[str]]]]:
+def _specs_in(folder: str, config: Config) -> dict[str, list[tuple[str, set[str]]]]:
     """For each op, the path and SoCs of its specs in a folder. A broken one has no SoCs."""
     specs: dict[str, list[tuple[str, set[str]]]] = {}
     for path in (join(folder, name) for name in DISK.listing(folder)[1]):
         if kind_by_suffix(path) == "spec" and source_kind(path):
-            reading = read_spec(path, Config(), DISK)
+            reading = read_spec(path, config)
             socs = {soc for op in reading.ops for soc in op.targets}
             for name in reading.names:
                 specs.setdefault(name, []).append((path, socs))

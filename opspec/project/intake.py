@@ -20,6 +20,7 @@ class Intake(NamedTuple):
     socs: list[str]  # the requested ones, by table name
     ops: list[Op]
     findings: list[Finding]
+    config: Config
 
 
 def take(
@@ -57,4 +58,4 @@ def take(
         elif project.passed_over:
             help = f"name {os.path.relpath(project.passed_over[0])} to use the ops in it"
         findings += [no_definitions(name, help) for name in names]
-    return Intake(project, tables, ops, findings)
+    return Intake(project, tables, ops, findings, config)

@@ -75,6 +75,15 @@ def test_a_spec_under_another_name_is_not_doubled(opspec, write, damage):
     assert "int8" in mine.read_text()
 
 
+def test_the_ops_spec_for_an_extra_soc_is_not_taken_for_this_one(opspec, write):
+    write("opspec.toml", 'extra-socs = ["ascend960"]\n')
+    write("add/op_host/add_def.cpp", cpp())
+    write("add/next.yaml", spec(socs="ascend960"))
+    assert opspec("import", "add", "--force").exit_code == 0
+    assert Path("add/next.yaml").read_text() == spec(socs="ascend960")
+    assert "ascend910b" in Path("add/add.yaml").read_text()
+
+
 def test_what_reaches_no_table_is_carried_or_named(opspec, write):
     body = """this->Input("x").AutoContiguous().Comment("the left side");
         this->Attr("g").AttrType(OPTIONAL).String("a").Version(2);
