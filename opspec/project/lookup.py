@@ -15,7 +15,6 @@ from opspec.project.loading import Project, load
 from opspec.report import render
 
 _Stamp = tuple[int, int] | None
-_SHIPPED = "the specs that ship with opspec"
 
 
 class _Found(NamedTuple):
@@ -49,6 +48,7 @@ def find_ops(
 
     places = _search_path(specs)
     others: list[str] = []
+    searched: list[str] = []
     for place in places:
         project = _load_for(name, place, config, soc)
         if definitions := [d for d in project.definitions if d.op.name == name]:
@@ -62,14 +62,12 @@ def find_ops(
         if name in project.cpu_only:
             raise OpspecError(f"{name} has no AI Core config", "opspec passes over AICPU ops")
         others += [d.op.name for d in project.definitions]
-        # The user's `SCALE` may be what they mean by Scale, so ours must not stand in for it.
-        if twin := next((other for other in others if other.lower() == name.lower()), None):
-            searched = place if place != places[-1] else _SHIPPED
-            raise OpspecError(f"there is no op {name} in {searched}", f"did you mean {twin}?")
+        searched.append("the specs that ship with opspec" if place == places[-1] else place)
+        if name.lower() in map(str.lower, others):
+            break  # the user's `SCALE` may be what they mean by Scale, so ours must not stand in
     likely = closest(name.replace("_", ""), others)
-    searched = listed([*places[:-1], _SHIPPED], "or")
     raise OpspecError(
-        f"there is no op {name} in {searched}",
+        f"there is no op {name} in {listed(searched, 'or')}",
         f"did you mean {likely}?" if likely else "give the folder of its definition with --specs",
     )
 
